@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+namespace detect {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path);
+void write_file(const fs::path& path, std::string_view bytes);  // Atomically.
+
+// A file that appears whole, on commit, or not at all. Making it checks that the path can be written.
+// A device or a pipe, such as /dev/stdout, is written directly.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const fs::path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  std::ostream& stream() { return stream_; }
+  const fs::path& temporary() const { return temporary_; }
+  void commit();
+
+ private:
+  fs::path path_;
+  fs::path temporary_;
+  std::ofstream stream_;
+};
+
+// A file's bytes, mapped read-only.
+class MappedFile {
+ public:
+  explicit MappedFile(const fs::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return {static_cast<const char*>(data_), size_}; }
+  // Gives the pages back to the system. The bytes stay valid, and are read again when next touched.
+  void release_pages() const;
+
+ private:
+  void* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace detect

@@ -1,0 +1,1 @@
+detect_tests(base SOURCES files_test.cpp options_test.cpp)
