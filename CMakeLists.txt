@@ -17,9 +17,7 @@ include(cmake/layer.cmake)
 
 # Each layer uses only those before it.
 foreach(layer base text stats store corpus learn nn detectors fusion experiment report cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 include(CTest)

@@ -11,14 +11,13 @@ dependencies:
   - libtorch >=2.10,<3 cpu*
   - onednn >=3.7,<4 *omp*
   - libhwy >=1.2,<2
-  - libsentencepiece >=0.2,<0.3
   - icu >=75
   - pcre2 >=10.42,<11
   - eigen >=3.4
   - cli11 >=2.4,<3
   - nlohmann_json >=3.12,<4
   - spdlog >=1.14,<2
-  - libarchive >=3.7,<4
+  - zlib >=1.3,<2
   - libcurl >=8.5,<9
   - openssl >=3,<4
   - xxhash >=0.8,<0.9

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,18 @@ void write_json(const fs::path& path, const Json& value);
 
 // Throws UsageError unless `name` is among `known`, suggesting the nearest. `what` opens the message.
 void require_known(std::string_view what, std::string_view name, const std::vector<std::string>& known);
+
+// The entry of `table` with that name, or the same error.
+template <class Entry>
+const Entry& find_named(std::string_view what, std::string_view name, const std::vector<Entry>& table) {
+  const auto found = std::ranges::find(table, name, &Entry::name);
+  if (found == table.end()) {
+    std::vector<std::string> known(table.size());
+    std::ranges::transform(table, known.begin(), &Entry::name);
+    require_known(what, name, known);
+  }
+  return *found;
+}
 
 // Throws UsageError for a key that `defaults` lacks or a value of another type. An empty object in
 // `defaults` takes any keys. `where` is the dotted path of `given`, for messages.

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "detect/corpus/preprocessing.hpp"
+
+namespace detect::corpus {
+
+// From a tag to its accepted values. A document matches if every tag named has one of them.
+using TagFilter = std::map<std::string, std::vector<std::string>>;
+
+struct DataRule {
+  TagFilter where;
+  double weight = 1;      // Scales how often these documents are drawn; 0 leaves them out.
+  size_t skip_words = 0;  // Drops an opening, such as the prompt of a continuation.
+  bool hold_out = false;  // Their groups go to validation.
+};
+DETECT_JSON_FIELDS(DataRule, where, weight, skip_words, hold_out)
+
+struct DataOptions {
+  std::vector<std::string> paths;
+  TagFilter where;
+  std::vector<std::string> drop;   // A text that matches one of these patterns is left out.
+  std::vector<std::string> erase;  // What matches one of these becomes a space.
+  std::vector<DataRule> rules;
+  bool use_split_tag = true;
+  double validation_share = 0.2;
+  size_t validation_humans = 0;  // The most texts of each class to validate on; 0 takes all.
+  size_t validation_machines = 0;
+  std::string balance_by;      // Values of this tag are drawn by the square root of their size.
+  size_t crops = 0;            // How many random crops make an epoch; 0 takes every passage once.
+};
+DETECT_JSON_FIELDS(DataOptions, paths, where, drop, erase, rules, use_split_tag, validation_share, validation_humans, validation_machines,
+                   balance_by, crops)
+
+DataOptions parse_data_options(const Json& given);  // Throws UsageError.
+
+struct Example {
+  text::Prose prose;
+  Document document;  // Without its text.
+  bool machine = false;
+  bool held_out = false;
+  double weight = 1;
+  uint64_t group = 0;
+  uint64_t fingerprint = 0;
+};
+
+// The same for texts that differ only in formatting or letter case.
+uint64_t fingerprint(std::string_view text);
+
+// Each human or machine text that the options and the preprocessing accept, once.
+std::vector<Example> load_examples(const DataOptions& options, const Preprocessing& preprocessing);
+
+struct Dataset {
+  std::vector<Example> train;
+  std::vector<Example> validation;
+};
+
+// Follows the documents' "split" tags where they have them; the others go by their group's hash.
+Dataset split_examples(std::vector<Example> examples, const DataOptions& options, uint64_t seed);
+
+// Throws Error unless both classes are there. `part` names the data in the message.
+void require_both_classes(size_t humans, size_t machines, std::string_view part);
+
+}  // namespace detect::corpus

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "detect/text/mapped_text.hpp"
+
+namespace detect::corpus {
+
+// The most that one text file or one JSON line may hold: over a million words.
+constexpr size_t kMaxDocumentBytes = 8 << 20;
+
+enum class Status { ok, too_short, no_text, unsupported_language, unreadable, too_large };
+std::string_view name(Status status);
+
+enum class Label { human, machine, mixed };
+
+struct Document {
+  std::string id;
+  std::string text;
+  std::string place;  // The file, and the line if it has many: for messages.
+  std::map<std::string, std::string> tags;
+  std::vector<text::Span> machine_spans;  // In code points.
+  Status status = Status::ok;
+  std::string reason;
+
+  std::string tag(const std::string& key) const;  // Empty if absent.
+  Label label() const;                            // Throws Error if it is absent or unknown.
+};
+
+}  // namespace detect::corpus

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "detect/text/prose.hpp"
+
+namespace detect::detectors {
+
+using Passages = std::vector<text::Passage>;  // One document. Never empty.
+
+// Higher is more machine-like.
+struct Score {
+  double value = 0;
+  std::vector<double> passages;
+  std::vector<double> members;  // A fusion's members' own scores.
+};
+
+class Detector {
+ public:
+  virtual ~Detector() = default;
+  virtual std::vector<Score> score(std::span<const Passages> documents) const = 0;
+};
+
+// Scores each passage alone. A document gets its passages' mean, weighted by their words.
+class PassageDetector : public Detector {
+ public:
+  std::vector<Score> score(std::span<const Passages> documents) const final;
+
+ private:
+  virtual std::vector<double> score_passages(std::span<const text::Passage> passages) const = 0;
+};
+
+}  // namespace detect::detectors

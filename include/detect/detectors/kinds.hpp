@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "detect/corpus/sampling.hpp"
+#include "detect/detectors/detector.hpp"
+#include "detect/nn/types.hpp"
+#include "detect/store/bundle.hpp"
+
+namespace detect::detectors {
+
+struct Training {
+  const corpus::Dataset& data;
+  const corpus::Sampler& sampler;
+  nn::Runtime runtime;
+  uint64_t seed;
+  fs::path folder;       // For the bundle's files.
+  fs::path checkpoints;  // Outlives an interrupted run.
+  std::string run;       // A hash of the config and the data: a checkpoint of another run is not resumed.
+};
+
+// One method of detection.
+struct Kind {
+  std::string name;
+  // Checks a config's "options", and fills in the defaults. Throws UsageError.
+  Json (*complete)(const Json& options);
+  // Writes its files, and returns what the manifest keeps under "fitted".
+  Json (*fit)(const Json& options, const Training& training);
+  std::unique_ptr<Detector> (*load)(const store::Bundle& bundle, const nn::Runtime& runtime);
+};
+
+const Kind& find_kind(const std::string& name);  // Throws UsageError.
+
+}  // namespace detect::detectors

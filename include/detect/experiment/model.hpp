@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+
+#include "detect/corpus/preprocessing.hpp"
+#include "detect/detectors/kinds.hpp"
+#include "detect/experiment/score_row.hpp"
+#include "detect/stats/calibration.hpp"
+
+namespace detect::experiment {
+
+std::string_view version();
+fs::path shipped_models();  // The folder that holds `default` and `lite`.
+
+// A shipped model's name, or a bundle's folder.
+store::Bundle open_bundle(const std::string& model);
+
+// A loaded bundle: documents in, score rows out.
+class Model {
+ public:
+  Model(const store::Bundle& bundle, const nn::Runtime& runtime);  // Runs the bundle's self-test.
+
+  std::vector<ScoreRow> score(std::span<const corpus::Document> documents) const;
+
+ private:
+  void fill(ScoreRow& row, const corpus::Document& document, const corpus::Prepared& prepared,
+            const detectors::Passages& passages, const detectors::Score& score) const;
+
+  corpus::Preprocessing preprocessing_;
+  stats::Calibration calibration_;
+  stats::Thresholds thresholds_;
+  std::vector<std::pair<std::string, stats::Calibration>> branches_;
+  std::unique_ptr<detectors::Detector> detector_;
+  std::string signature_;
+};
+
+// Gathers documents into batches of bounded size, and hands on their rows in order.
+class ScoreStream {
+ public:
+  ScoreStream(const Model& model, std::function<void(ScoreRow&&)> emit) : model_(model), emit_(std::move(emit)) {}
+
+  void add(corpus::Document document);
+  void flush();
+
+ private:
+  const Model& model_;
+  std::function<void(ScoreRow&&)> emit_;
+  std::vector<corpus::Document> waiting_;
+  size_t waiting_bytes_ = 0;
+};
+
+// A row for each document, with progress shown.
+std::vector<ScoreRow> score_all(const Model& model, std::span<const corpus::Document> documents);
+
+}  // namespace detect::experiment

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "detect/learn/logistic.hpp"
+
+namespace detect::fusion {
+
+struct SimplexOptions {
+  std::string space = "probability";  // What the weights average: probability or logit.
+  std::string objective = "f1";       // f1, auroc, partial_auroc or tpr_at_fpr
+  double objective_fpr = 0.05;        // Where the last two are taken.
+  double step = 0.05;
+  double min_weight = 0;
+
+  void check(size_t members) const;  // Throws UsageError.
+};
+DETECT_JSON_FIELDS(SimplexOptions, space, objective, objective_fpr, step, min_weight)
+
+// The fused log-odds, from the members' calibrated log-odds.
+double combine(std::span<const double> logits, std::span<const double> weights, const SimplexOptions& options);
+
+// Visits every point of the grid, with the first weight rising slowest.
+void walk_simplex(size_t members, const SimplexOptions& options, const std::function<void(std::span<const double>)>& visit);
+
+struct SimplexFit {
+  std::vector<double> weights;
+  double objective = -1;
+};
+
+// The first point of the grid at which the objective is highest.
+SimplexFit search_simplex(const learn::Rows& logits, const std::vector<bool>& machine, const SimplexOptions& options);
+
+}  // namespace detect::fusion

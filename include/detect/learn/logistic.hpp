@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "detect/stats/calibration.hpp"
+#include "detect/stats/metrics.hpp"
+
+namespace detect::learn {
+
+using Rows = std::vector<std::vector<double>>;
+
+struct LinearModel {
+  std::vector<double> weights;
+  double intercept = 0;
+
+  double operator()(std::span<const double> features) const;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, weights, intercept)
+
+// Logistic regression with the classes weighted equally. Platt's softened targets keep the weights finite
+// when the classes separate. Needs both classes.
+LinearModel fit_logistic(const Rows& rows, const std::vector<bool>& machine);
+
+// Platt scaling. Scores that run the wrong way get a slope next to zero, and so a probability of one half.
+stats::Calibration fit_platt(std::span<const stats::Scored> scored);
+
+}  // namespace detect::learn

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "detect/base/files.hpp"
+#include "detect/nn/types.hpp"
+
+namespace detect::nn {
+
+// An encoder with a classification head, from a folder with config.json and model.safetensors.
+class Classifier {
+ public:
+  virtual ~Classifier() = default;
+
+  virtual size_t max_tokens() const = 0;
+  // The log-odds of machine for each sequence. Any number may be given.
+  virtual std::vector<float> logits(std::span<const Sequence> sequences) const = 0;
+};
+
+// `runtime` is resolved. `warm_up` is ordinary text, from which int8 products learn their inputs' ranges.
+std::unique_ptr<Classifier> load_classifier(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up);
+
+struct TrainerOptions {
+  int labels = 1;
+  int frozen_layers = 0;  // With any, the embeddings are frozen too.
+  double dropout = 0;
+  double weight_decay = 0;
+  uint64_t seed = 0;
+};
+
+class Trainer : public Classifier {
+ public:
+  // One step on one batch; returns its loss. The seed and `number` fix the dropout, so runs resume exactly.
+  virtual double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine, double learning_rate) = 0;
+
+  // A checkpoint holds the weights, the optimiser's state and a note of the caller's.
+  virtual void save_checkpoint(const fs::path& file, const std::string& note) const = 0;
+  virtual void load_checkpoint(const fs::path& file) = 0;
+
+  // Writes config.json and model.safetensors. Unless quantised, transformers loads them too.
+  virtual void save(const fs::path& folder, bool quantized) const = 0;
+};
+
+// Starts from a base model, or from a classifier. With int8 precision, frozen layers run in int8, and the
+// trained ones in bf16 where the processor has it.
+std::unique_ptr<Trainer> load_trainer(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up,
+                                      const TrainerOptions& options);
+
+}  // namespace detect::nn

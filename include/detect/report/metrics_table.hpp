@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "detect/base/json.hpp"
+
+namespace detect::report {
+
+// Evaluation::results() for people.
+std::string metrics_table(const Json& results);
+
+}  // namespace detect::report

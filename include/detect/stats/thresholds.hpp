@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "detect/base/json.hpp"
+
+namespace detect::stats {
+
+enum class Verdict { likely_human, inconclusive, likely_machine };
+std::string_view name(Verdict verdict);
+
+struct ThresholdOptions {
+  double fpr = 0.01;        // At most this share of human texts is likely_machine...
+  double confidence = 0.95;  // ...with this confidence.
+  double miss_rate = 0.05;  // At most this share of the machine texts seen is likely_human.
+  std::vector<size_t> length_bands{100, 200};  // The word counts at which a new band starts.
+  std::string domain_tag = "domain";           // No value of this tag may exceed `fpr` either.
+};
+DETECT_JSON_FIELDS(ThresholdOptions, fpr, confidence, miss_rate, length_bands, domain_tag)
+
+struct Band {
+  size_t from_words = 0;
+  double human_up_to = 0;
+  double machine_above = 0;
+  size_t human_texts = 0;
+  double fpr_bound = 1;  // The rate asked for, or the lowest that so few texts can support.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Band, from_words, human_up_to, machine_above, human_texts, fpr_bound)
+
+struct Thresholds {
+  std::vector<Band> bands;   // By rising length; the first starts at 0.
+  size_t longest_words = 0;  // The longest human text that the bound was measured on.
+
+  Verdict verdict(double score, size_t words) const;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Thresholds, bands, longest_words)
+
+// A labelled text's score, from a model that was not fitted on it.
+struct Observation {
+  double score;
+  bool machine;
+  size_t words;
+  std::string domain;
+};
+
+// How many human texts it takes to bound the rate: 299 for 1% with 95% confidence.
+size_t texts_needed(double fpr, double confidence);
+
+// How many of `texts` human scores may lie above the threshold; nothing if they are too few for any.
+std::optional<size_t> allowed_above(size_t texts, double fpr, double confidence);
+
+// Needs both classes. No verdict crosses `even_score`, where the two classes are equally likely.
+Thresholds fit_thresholds(std::span<const Observation> observations, const ThresholdOptions& options,
+                          double even_score);
+
+}  // namespace detect::stats

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "detect/base/files.hpp"
+#include "detect/text/regex.hpp"
+
+namespace detect::text {
+
+struct Token {
+  int32_t id;
+  Span bytes;  // In the text given to `encode`.
+};
+
+class Subwords;
+
+// A model's tokenizer.json: byte-level BPE, WordPiece or SentencePiece's unigram model.
+// Gives the ids that Hugging Face gives. Safe to share between threads.
+class Tokenizer {
+ public:
+  explicit Tokenizer(const fs::path& file);
+
+  std::vector<Token> encode(std::string_view text) const;  // Without the marks that `frame` adds.
+
+  // The ids between the model's opening and closing marks, such as [CLS] and [SEP].
+  std::vector<int32_t> frame(std::span<const Token> tokens) const;
+  size_t frame_size() const { return opening_.size() + closing_.size(); }
+
+ private:
+  struct Added {
+    std::string content;
+    int32_t id;
+    bool strips_left;
+    bool strips_right;
+  };
+
+  std::shared_ptr<const Subwords> subwords_;
+  std::vector<Added> added_;
+  std::optional<Regex> added_pattern_;
+  std::vector<int32_t> opening_;
+  std::vector<int32_t> closing_;
+};
+
+}  // namespace detect::text

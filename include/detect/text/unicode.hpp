@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "detect/text/mapped_text.hpp"
+
+// Everywhere in detect, text is valid UTF-8: `decode` and the JSON parser see to it at the door.
+namespace detect::text {
+
+// Reads UTF-8, or the encoding that a byte order mark names. Throws Error for anything else.
+std::string decode(std::string_view bytes);
+
+std::string lower_case(std::string_view text);
+size_t count_code_points(std::string_view text);
+size_t byte_offset(std::string_view text, size_t code_points);  // At most the text's size.
+
+inline bool starts_code_point(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+
+// ICU's segments. Words hold a letter or a digit; sentences and graphemes tile the text.
+std::vector<Span> find_words(std::string_view text);
+std::vector<Span> find_sentences(std::string_view text);
+std::vector<Span> find_graphemes(std::string_view text);
+std::vector<Span> find_code_points(std::string_view text);
+
+}  // namespace detect::text

@@ -1,0 +1,78 @@
+#include <unistd.h>
+
+#include <format>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "detect/base/log.hpp"
+#include "detect/base/progress.hpp"
+#include "detect/corpus/reader.hpp"
+#include "detect/experiment/model.hpp"
+#include "detect/report/score_writer.hpp"
+#include "detect/text/unicode.hpp"
+
+namespace detect::cli {
+namespace {
+
+struct Arguments {
+  std::string model = "default";
+  std::string format;
+  fs::path out;
+  std::vector<std::string> inputs;
+};
+
+std::string choose_format(const Arguments& arguments) {
+  if (!arguments.format.empty()) return arguments.format;
+  if (arguments.out.empty()) return isatty(STDOUT_FILENO) != 0 ? "table" : "jsonl";
+  const std::string extension = text::lower_case(arguments.out.extension().string());
+  if (extension == ".csv") return "csv";
+  if (extension == ".txt") return "table";
+  if (extension == ".jsonl" || extension == ".ndjson" || extension.empty()) return "jsonl";
+  throw UsageError(std::format("--out {}: end it in .jsonl, .csv or .txt, or give --format", arguments.out.string()));
+}
+
+ExitCode score(const Arguments& arguments, const Shared& shared) {
+  shared.refuse_settings();
+  const std::string format = choose_format(arguments);
+  corpus::require_not_input(arguments.out, arguments.inputs);
+  std::optional<AtomicFile> file;
+  if (!arguments.out.empty()) file.emplace(arguments.out);
+  const experiment::Model model(experiment::open_bundle(arguments.model), shared.runtime);
+
+  report::ScoreWriter writer(file ? file->stream() : std::cout, format);
+  Progress progress("scoring", "documents");
+  size_t rows = 0;
+  size_t failed = 0;
+  bool flagged = false;
+  experiment::ScoreStream stream(model, [&](const experiment::ScoreRow& row) {
+    if (!file) progress.clear();
+    writer.write(row);
+    progress.advance();
+    ++rows;
+    flagged |= row.verdict == stats::Verdict::likely_machine;
+    if (row.failed() && ++failed <= kMostWarnings && (file || format != "table")) log::warn(std::format("{}: {}", row.id, row.reason));
+  });
+  corpus::read_documents(arguments.inputs, [&](corpus::Document&& document) { stream.add(std::move(document)); });
+  stream.flush();
+  if (rows == 0) throw Error("the inputs hold no documents");
+  if (file) file->commit();
+  if (flagged && format == "table") log::info("likely_machine is a reason to look closer, never proof: some human writing gets it too");
+  if (failed > 0) log::warn(std::format("{} of {} documents could not be read", failed, rows));
+  return failed > 0 ? kSomeUnreadable : kDone;
+}
+
+}  // namespace
+
+Command score_command(CLI::App& app) {
+  auto arguments = std::make_shared<Arguments>();
+  app.description("Give each document a score and a verdict");
+  app.footer("Example: detect score --out scores.csv essays/");
+  app.add_option("--model,-m", arguments->model, "default, lite (needs no download) or a bundle's folder");
+  app.add_option("--format", arguments->format, "By default a table on a terminal, JSON Lines in a pipe, or as --out ends")
+      ->check(CLI::IsMember({"table", "jsonl", "csv"}));
+  app.add_option("--out,-o", arguments->out, "Write to this file");
+  app.add_option("INPUT", arguments->inputs, ".txt, .md, .jsonl or .jsonl.gz files, folders, or - for stdin")->required();
+  return [arguments](const Shared& shared) { return score(*arguments, shared); };
+}
+
+}  // namespace detect::cli

@@ -1,0 +1,35 @@
+#include "detect/corpus/preprocessing.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "detect/base/options.hpp"
+#include "detect/text/english.hpp"
+#include "detect/text/normalize.hpp"
+
+namespace detect::corpus {
+
+void Preprocessing::check() const {
+  require_option(passage_words == 0 || passage_words >= std::max<size_t>(2 * min_words, 8), "preprocessing.passage_words",
+                 "0, or at least 8 and twice min_words");
+  require_option(languages.empty() || languages == std::vector<std::string>{"en"}, "preprocessing.languages", R"([] or ["en"])");
+}
+
+Prepared prepare(std::string_view text, const Preprocessing& preprocessing) {
+  auto mapped = preprocessing.normalize ? text::normalize(text) : text::MappedText::unchanged(text);
+  Prepared prepared{text::Prose(std::move(mapped.text)), std::move(mapped.origins)};
+  const size_t words = prepared.prose.words();
+  if (words == 0) {
+    prepared.status = Status::no_text;
+    prepared.reason = "it holds no words";
+  } else if (words < preprocessing.min_words) {
+    prepared.status = Status::too_short;
+    prepared.reason = std::format("this model needs at least {} words", preprocessing.min_words);
+  } else if (!preprocessing.languages.empty() && !text::reads_as_english(prepared.prose.text())) {
+    prepared.status = Status::unsupported_language;
+    prepared.reason = "it does not read as English prose, which this model was fitted for";
+  }
+  return prepared;
+}
+
+}  // namespace detect::corpus

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "detect/nn/classifier.hpp"
+#include "detectors/methods.hpp"
+#include "detectors/windows.hpp"
+
+namespace detect::detectors {
+
+struct EncoderOptions {
+  std::string base = "intfloat/e5-small-v2";
+  std::string revision = "main";
+  size_t max_tokens = 512;
+  bool truncate = false;  // Reads only a passage's first window, as the papers do.
+  int labels = 1;
+  int frozen_layers = 0;
+  size_t epochs = 3;
+  size_t batch_size = 16;
+  double learning_rate = 2e-5;
+  double warmup_share = 0.1;
+  double weight_decay = 0.01;
+  double dropout = 0.1;
+  size_t evaluate_every = 0;  // In steps; 0 is once an epoch.
+  size_t evaluation_texts = 2000;
+  size_t patience = 2;  // Evaluations without a better AUROC before stopping.
+  size_t checkpoint_every = 200;
+  bool quantize = true;
+};
+DETECT_JSON_FIELDS(EncoderOptions, base, revision, max_tokens, truncate, labels, frozen_layers, epochs, batch_size,
+                   learning_rate, warmup_share, weight_decay, dropout, evaluate_every, evaluation_texts, patience,
+                   checkpoint_every, quantize)
+
+// A classifier with its tokenizer: from passages to windows to scores.
+struct EncoderReader {
+  const text::Tokenizer& tokenizer;
+  const nn::Classifier& classifier;
+  const EncoderOptions& options;
+
+  std::vector<std::vector<nn::Sequence>> windows(std::span<const text::Passage> passages) const;
+  std::vector<double> scores(std::span<const text::Passage> passages) const;  // The windows' mean logit.
+};
+
+Json fit_encoder(const Json& given, const Training& training);
+
+}  // namespace detect::detectors

@@ -1,0 +1,193 @@
+#include "detect/experiment/fuse.hpp"
+
+#include <format>
+#include <set>
+
+#include "detect/base/log.hpp"
+#include "detect/base/options.hpp"
+#include "detect/corpus/reader.hpp"
+#include "detect/corpus/sampling.hpp"
+#include "detect/experiment/model.hpp"
+#include "detect/fusion/simplex.hpp"
+#include "detect/text/unicode.hpp"
+#include "experiment/finishing.hpp"
+
+namespace detect::experiment {
+namespace {
+
+struct Member {
+  std::string name;
+  std::optional<store::Bundle> bundle;
+  std::optional<ScoreFile> scores;
+};
+
+std::vector<Member> open_members(const std::vector<std::string>& given) {
+  std::vector<Member> members;
+  std::set<std::string> names;
+  for (const std::string& path : given) {
+    Member& member = members.emplace_back();
+    if (fs::exists(path) && !fs::is_directory(path)) {
+      member.scores.emplace(path);
+    } else {
+      member.bundle = open_bundle(path);
+    }
+    const std::string name = member.bundle ? member.bundle->name() : fs::path(path).stem().string();
+    member.name = name;
+    for (int copy = 2; !names.insert(member.name).second; ++copy) member.name = std::format("{}-{}", name, copy);
+  }
+  return members;
+}
+
+// A fusion reads a text once for all its members.
+corpus::Preprocessing shared_preprocessing(const std::vector<Member>& members) {
+  auto first = members[0].bundle->manifest().at("preprocessing").get<corpus::Preprocessing>();
+  for (const Member& member : members) {
+    if (member.bundle->manifest().at("preprocessing").get<corpus::Preprocessing>() == first) continue;
+    throw UsageError(std::format(R"({} and {} read text differently; train them with the same "preprocessing")", members[0].name, member.name));
+  }
+  return first;
+}
+
+struct Validation {
+  std::vector<corpus::Document> documents;
+  std::vector<uint64_t> fingerprints;
+};
+
+// The validation part of the config's data, drawn and cropped as in training.
+Validation from_recipe(const Config& config) {
+  Json given{{"validation_share", 1}};
+  given.update(config.data);
+  const corpus::DataOptions options = corpus::parse_data_options(given);
+  corpus::Dataset data = corpus::split_examples(corpus::load_examples(options, config.preprocessing), options, config.seed);
+  Validation validation;
+  for (auto& example : corpus::Sampler(options, config.preprocessing, config.seed).for_validation(std::move(data.validation))) {
+    validation.documents.emplace_back(std::move(example.document)).text = example.prose.text();
+    validation.fingerprints.push_back(example.fingerprint);
+  }
+  return validation;
+}
+
+// Whole documents, as a score file knows them.
+Validation from_files(const Config& config) {
+  if (config.data.size() > 1) throw UsageError(R"(a score file is of whole documents, so "data" may hold only "paths")");
+  Validation validation;
+  const auto keep = [&](corpus::Document&& document) {
+    const std::string split = text::lower_case(document.tag("split"));
+    if (document.label() == corpus::Label::mixed || split == "test" || split.starts_with("train")) return;
+    validation.fingerprints.push_back(corpus::fingerprint(document.text));
+    validation.documents.push_back(std::move(document));
+  };
+  corpus::read_strictly(corpus::parse_data_options(config.data).paths, keep, corpus::Texts::optional);
+  return validation;
+}
+
+// A member's scores on its own training texts would set the threshold too low.
+Validation without_training_texts(Validation all, const std::vector<Member>& members) {
+  std::vector<uint64_t> trained_on;
+  for (const Member& member : members) {
+    if (member.bundle) std::ranges::copy(member.bundle->trained_on(), std::back_inserter(trained_on));
+  }
+  std::ranges::sort(trained_on);
+  Validation fresh;
+  for (size_t i = 0; i < all.documents.size(); ++i) {
+    if (std::ranges::binary_search(trained_on, all.fingerprints[i])) continue;
+    fresh.documents.push_back(std::move(all.documents[i]));
+    fresh.fingerprints.push_back(all.fingerprints[i]);
+  }
+  if (const size_t seen = all.documents.size() - fresh.documents.size(); seen > 0) {
+    log::warn(std::format("left out {} of {} texts, which a member was trained on", seen, all.documents.size()));
+  }
+  return fresh;
+}
+
+// Each document's calibrated log-odds from every member that scored it, and its length.
+struct Votes {
+  learn::Rows logits;
+  std::vector<size_t> words;
+
+  void add(size_t document, const ScoreRow& row, double logit) {
+    logits[document].push_back(logit);
+    words[document] = row.words.value_or(words[document]);
+  }
+};
+
+void add_votes(Member& member, const std::vector<corpus::Document>& documents, const nn::Runtime& runtime, Votes& votes) {
+  if (member.bundle) {
+    log::info(std::format("scoring {} texts with {}", documents.size(), member.name));
+    const auto rows = score_all(Model(*member.bundle, runtime), documents);
+    const stats::Calibration calibration = member.bundle->manifest()["calibration"];
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i].ok()) votes.add(i, rows[i], calibration.logit(rows[i].score));
+    }
+    return;
+  }
+  constexpr double kSurest = 1e-16;
+  for (size_t i = 0; i < documents.size(); ++i) {
+    const ScoreRow* row = member.scores->claim(documents[i]);
+    if (row == nullptr || !row->ok()) continue;
+    if (!row->probability) throw Error(std::format(R"(the score file {} gives "{}" no "probability", which fusion needs)", member.name, row->id));
+    const double probability = std::clamp(*row->probability, kSurest, 1 - kSurest);
+    votes.add(i, *row, std::log(probability / (1 - probability)));
+  }
+}
+
+// Returns the manifest.
+Json fit(const Config& config, const std::vector<corpus::Document>& documents, const Votes& votes, size_t members) {
+  learn::Rows logits;
+  std::vector<bool> machine;
+  std::vector<stats::Observation> observations;
+  for (size_t i = 0; i < documents.size(); ++i) {
+    if (votes.logits[i].size() < members) continue;
+    logits.push_back(votes.logits[i]);
+    machine.push_back(documents[i].label() == corpus::Label::machine);
+    observations.push_back({0, machine.back(), votes.words[i], documents[i].tag(config.thresholds.domain_tag)});
+  }
+  if (logits.size() < documents.size()) {
+    log::warn(std::format("left out {} of {} texts, for which a member has no score", documents.size() - logits.size(), documents.size()));
+  }
+  const size_t machines = std::ranges::count(machine, true);
+  corpus::require_both_classes(machine.size() - machines, machines, "the data that every member scored and none was trained on");
+  const fusion::SimplexOptions options = config.options;
+  const fusion::SimplexFit best = fusion::search_simplex(logits, machine, options);
+  for (size_t i = 0; i < logits.size(); ++i) observations[i].score = fusion::combine(logits[i], best.weights, options);
+  Json manifest = start_manifest(config);
+  manifest["fitted"] = {{"weights", best.weights}, {"objective", best.objective}};
+  fit_decisions(observations, config.thresholds, manifest);
+  return manifest;
+}
+
+}  // namespace
+
+Json fuse(FuseJob job, const nn::Runtime& runtime) {
+  Config& config = job.config;
+  require_option(config.kind.empty() || config.kind == "fusion", "kind", "fusion, for this command");
+  config.kind = "fusion";
+  const auto options = parse_options<fusion::SimplexOptions>(config.options, "options");
+  options.check(job.members.size());
+  config.options = options;
+  std::vector<Member> members = open_members(job.members);
+  const bool all_bundles = std::ranges::all_of(members, [](const Member& member) { return member.bundle.has_value(); });
+  if (job.out && !all_bundles) throw UsageError("a score file cannot score new text, so --out needs members that are all bundles");
+  if (all_bundles) config.preprocessing = shared_preprocessing(members);
+  std::optional<store::BundleWriter> writer;
+  if (job.out) {
+    writer.emplace(*job.out);
+    for (const Member& member : members) writer->add_member(member.name, *member.bundle, job.link);
+  }
+
+  const Validation validation = without_training_texts(all_bundles ? from_recipe(config) : from_files(config), members);
+  Votes votes{learn::Rows(validation.documents.size()), std::vector<size_t>(validation.documents.size())};
+  for (Member& member : members) add_votes(member, validation.documents, runtime, votes);
+  const Json manifest = fit(config, validation.documents, votes, members.size());
+  if (writer) {
+    writer->add_fingerprints({}, validation.fingerprints);
+    publish(*writer, manifest, runtime);
+    log::info("wrote " + job.out->string());
+  }
+  Json summary{{"weights", Json::object()}, {"objective", {{options.objective, manifest["fitted"]["objective"]}}}};
+  for (size_t i = 0; i < members.size(); ++i) summary["weights"][members[i].name] = manifest["fitted"]["weights"][i];
+  for (const char* key : {"calibration", "thresholds", "validation"}) summary[key] = manifest[key];
+  return summary;
+}
+
+}  // namespace detect::experiment

@@ -1,0 +1,125 @@
+#include "detect/experiment/model.hpp"
+
+#include <cmath>
+#include <format>
+
+#include "detect/base/parallel.hpp"
+#include "detect/base/progress.hpp"
+#include "detect/fusion/load.hpp"
+#include "detect/store/hub.hpp"
+#include "detect/text/unicode.hpp"
+#include "experiment/self_test.hpp"
+
+namespace detect::experiment {
+
+std::string_view version() { return DETECT_VERSION; }
+
+fs::path shipped_models() { return fs::canonical("/proc/self/exe").parent_path().parent_path() / "models"; }
+
+store::Bundle open_bundle(const std::string& model) {
+  if (model == "default" || model == "lite") return store::Bundle(shipped_models() / model);
+  if (!fs::exists(model)) throw UsageError(std::format(R"(there is no model "{}"; give default, lite or a bundle's folder)", model));
+  return store::Bundle(model);
+}
+
+Model::Model(const store::Bundle& bundle, const nn::Runtime& runtime)
+    : signature_(std::format("name:{}|hash:{}|precision:{}|version:{}", bundle.name(), bundle.hash(), runtime.precision, version())) {
+  const Json& manifest = bundle.manifest();
+  try {
+    manifest.at("preprocessing").get_to(preprocessing_).check();
+    manifest.at("calibration").get_to(calibration_);
+    manifest.at("thresholds").get_to(thresholds_);
+    if (thresholds_.bands.empty() || thresholds_.bands[0].from_words != 0) {
+      throw Error(std::format("the bundle {} is damaged: its thresholds do not cover every length", bundle.folder().string()));
+    }
+    for (size_t i = 0; i < bundle.members().size(); ++i) {
+      branches_.emplace_back(manifest["members"][i].at("name"), bundle.members()[i].manifest().at("calibration"));
+    }
+    if (branches_.empty()) branches_.emplace_back(manifest.at("kind"), calibration_);
+    detector_ = fusion::load_detector(bundle, runtime);
+    run_self_test(*detector_, manifest.at("self_test"), bundle.folder());
+  } catch (const Json::exception& error) {
+    throw Error(std::format("the bundle {} is damaged: in its manifest, {}; restore it or train it again", bundle.folder().string(), error.what()));
+  } catch (const store::DownloadError& error) {
+    throw Error(std::format("{}. The model {} needs this download; `--model lite` needs none", error.what(), bundle.name()));
+  }
+}
+
+std::vector<ScoreRow> Model::score(std::span<const corpus::Document> documents) const {
+  std::vector<corpus::Prepared> prepared(documents.size());
+  std::vector<ScoreRow> rows(documents.size());
+  parallel_for(documents.size(), [&](size_t i) {
+    rows[i] = {.id = documents[i].id, .status = documents[i].status, .reason = documents[i].reason, .model = signature_};
+    if (!rows[i].ok()) return;
+    prepared[i] = corpus::prepare(documents[i].text, preprocessing_);
+    rows[i].status = prepared[i].status;
+    rows[i].reason = prepared[i].reason;
+    rows[i].words = prepared[i].prose.words();
+  });
+  std::vector<detectors::Passages> passages;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].ok()) passages.push_back(prepared[i].prose.passages(preprocessing_.passage_words));
+  }
+  const auto scores = detector_->score(passages);
+  for (size_t i = 0, next = 0; i < rows.size(); ++i) {
+    if (!rows[i].ok()) continue;
+    fill(rows[i], documents[i], prepared[i], passages[next], scores[next]);
+    ++next;
+  }
+  return rows;
+}
+
+void Model::fill(ScoreRow& row, const corpus::Document& document, const corpus::Prepared& prepared,
+                 const detectors::Passages& passages, const detectors::Score& score) const {
+  if (!std::isfinite(score.value)) {
+    row.status = corpus::Status::too_short;
+    row.reason = "it holds too little for this model to give a score";
+    return;
+  }
+  row.score = score.value;
+  row.probability = calibration_.probability(score.value);
+  row.verdict = thresholds_.verdict(score.value, *row.words);
+  for (size_t i = 0; i < branches_.size(); ++i) {
+    const double value = score.members.empty() ? score.value : score.members[i];
+    row.branches.push_back({branches_[i].first, value, branches_[i].second.probability(value)});
+  }
+  size_t counted_bytes = 0;
+  size_t code_points = 0;
+  const auto code_points_before = [&](size_t byte) {
+    if (byte > counted_bytes) code_points += text::count_code_points(text::Span(counted_bytes, byte).of(document.text));
+    counted_bytes = std::max(counted_bytes, byte);
+    return code_points;
+  };
+  for (size_t i = 0; i < passages.size(); ++i) {
+    const text::Span bytes = prepared.prose.bytes(passages[i]);
+    row.passages.push_back({code_points_before(prepared.origins[bytes.begin].begin), code_points_before(prepared.origins[bytes.end - 1].end),
+                            score.passages[i], thresholds_.verdict(score.passages[i], passages[i].words)});
+  }
+}
+
+void ScoreStream::add(corpus::Document document) {
+  constexpr size_t kBatchBytes = 64 << 10;  // Some ten of a network's batches.
+  constexpr size_t kBatchDocuments = 512;
+  waiting_bytes_ += waiting_.emplace_back(std::move(document)).text.size();
+  if (waiting_bytes_ >= kBatchBytes || waiting_.size() >= kBatchDocuments) flush();
+}
+
+void ScoreStream::flush() {
+  for (ScoreRow& row : model_.score(waiting_)) emit_(std::move(row));
+  waiting_.clear();
+  waiting_bytes_ = 0;
+}
+
+std::vector<ScoreRow> score_all(const Model& model, std::span<const corpus::Document> documents) {
+  std::vector<ScoreRow> rows;
+  Progress progress("scoring", "documents", documents.size());
+  ScoreStream stream(model, [&](ScoreRow&& row) {
+    rows.push_back(std::move(row));
+    progress.advance();
+  });
+  for (const corpus::Document& document : documents) stream.add(document);
+  stream.flush();
+  return rows;
+}
+
+}  // namespace detect::experiment

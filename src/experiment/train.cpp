@@ -1,0 +1,77 @@
+#include "detect/experiment/train.hpp"
+
+#include <cmath>
+#include <format>
+
+#include "detect/base/hash.hpp"
+#include "detect/base/log.hpp"
+#include "detect/base/progress.hpp"
+#include "detect/detectors/kinds.hpp"
+#include "experiment/finishing.hpp"
+
+namespace detect::experiment {
+namespace {
+
+std::vector<uint64_t> fingerprints(const std::vector<corpus::Example>& examples) {
+  std::vector<uint64_t> all(examples.size());
+  std::ranges::transform(examples, all.begin(), &corpus::Example::fingerprint);
+  return all;
+}
+
+std::string run_hash(const Json& manifest, const corpus::Dataset& data) {
+  std::string contents = manifest.dump();
+  for (const auto* part : {&data.train, &data.validation}) {
+    for (const auto& example : *part) contents += std::format("{:x}{:d}", example.fingerprint, example.machine);
+  }
+  return hash_hex(contents);
+}
+
+void require_both_classes(const std::vector<corpus::Example>& examples, std::string_view part) {
+  const size_t machines = std::ranges::count(examples, true, &corpus::Example::machine);
+  corpus::require_both_classes(examples.size() - machines, machines, part);
+}
+
+std::vector<stats::Observation> observe(const detectors::Detector& detector, std::span<const corpus::Example> examples, const Config& config) {
+  constexpr size_t kAtOnce = 128;
+  std::vector<stats::Observation> observations;
+  Progress progress("validating", "texts", examples.size());
+  for (size_t first = 0; first < examples.size(); first += kAtOnce) {
+    const auto some = examples.subspan(first, std::min(kAtOnce, examples.size() - first));
+    std::vector<detectors::Passages> documents;
+    for (const auto& example : some) documents.push_back(example.prose.passages(config.preprocessing.passage_words));
+    const auto scores = detector.score(documents);
+    for (size_t i = 0; i < some.size(); ++i) {
+      if (!std::isfinite(scores[i].value)) continue;
+      observations.push_back({scores[i].value, some[i].machine, some[i].prose.words(), some[i].document.tag(config.thresholds.domain_tag)});
+    }
+    progress.advance(some.size());
+  }
+  return observations;
+}
+
+}  // namespace
+
+void train(Config config, const fs::path& out, const nn::Runtime& runtime) {
+  const detectors::Kind& kind = detectors::find_kind(config.kind);
+  config.options = kind.complete(config.options);
+  const corpus::DataOptions data_options = corpus::parse_data_options(config.data);
+  store::BundleWriter writer(out);
+
+  corpus::Dataset data = corpus::split_examples(corpus::load_examples(data_options, config.preprocessing), data_options, config.seed);
+  require_both_classes(data.train, "the training data");
+  require_both_classes(data.validation, "the validation data");
+  const corpus::Sampler sampler(data_options, config.preprocessing, config.seed);
+  data.validation = sampler.for_validation(std::move(data.validation));
+  log::info(std::format("training {} on {} texts, validating on {}", kind.name, data.train.size(), data.validation.size()));
+
+  Json manifest = start_manifest(config);
+  manifest["fitted"] = kind.fit(config.options, {data, sampler, runtime, config.seed, writer.folder(), writer.checkpoints(), run_hash(manifest, data)});
+  writer.add_fingerprints(fingerprints(data.train), fingerprints(data.validation));
+  // The saved weights are the ones calibrated, since storing them in 8 bits moves the scores a little.
+  const auto observations = observe(*kind.load(writer.seal(manifest), runtime), data.validation, config);
+  fit_decisions(observations, config.thresholds, manifest);
+  publish(writer, manifest, runtime);
+  log::info("wrote " + out.string());
+}
+
+}  // namespace detect::experiment

@@ -1,0 +1,61 @@
+#include "detect/fusion/load.hpp"
+
+#include "detect/base/error.hpp"
+#include "detect/fusion/simplex.hpp"
+
+namespace detect::fusion {
+namespace {
+
+using detectors::Detector, detectors::Passages, detectors::Score;
+
+class Fusion final : public Detector {
+ public:
+  Fusion(const store::Bundle& bundle, const nn::Runtime& runtime)
+      : options_(bundle.manifest().at("options")), weights_(bundle.manifest().at("fitted").at("weights").get<std::vector<double>>()) {
+    if (weights_.empty() || weights_.size() != bundle.members().size()) {
+      throw Error(bundle.folder().string() + " is damaged: its weights do not fit its members");
+    }
+    for (const store::Bundle& member : bundle.members()) {
+      members_.push_back(load_detector(member, runtime));
+      calibrations_.push_back(member.manifest().at("calibration"));
+    }
+  }
+
+  std::vector<Score> score(std::span<const Passages> documents) const override {
+    std::vector<std::vector<Score>> by_member;
+    by_member.reserve(members_.size());
+    for (const auto& member : members_) by_member.push_back(member->score(documents));
+    std::vector<Score> scores(documents.size());
+    for (size_t i = 0; i < documents.size(); ++i) {
+      for (const auto& found : by_member) scores[i].members.push_back(found[i].value);
+      scores[i].value = fuse(scores[i].members);
+      for (size_t passage = 0; passage < documents[i].size(); ++passage) {
+        std::vector<double> values(members_.size());
+        for (size_t member = 0; member < values.size(); ++member) values[member] = by_member[member][i].passages[passage];
+        scores[i].passages.push_back(fuse(values));
+      }
+    }
+    return scores;
+  }
+
+ private:
+  double fuse(std::vector<double> values) const {
+    for (size_t member = 0; member < values.size(); ++member) values[member] = calibrations_[member].logit(values[member]);
+    return combine(values, weights_, options_);
+  }
+
+  SimplexOptions options_;
+  std::vector<double> weights_;
+  std::vector<std::unique_ptr<Detector>> members_;
+  std::vector<stats::Calibration> calibrations_;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> load_detector(const store::Bundle& bundle, const nn::Runtime& runtime) {
+  const std::string kind = bundle.manifest().at("kind");
+  if (kind == "fusion") return std::make_unique<Fusion>(bundle, runtime);
+  return detectors::find_kind(kind).load(bundle, runtime);
+}
+
+}  // namespace detect::fusion

@@ -1,0 +1,161 @@
+#include "detect/learn/forest.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "detect/base/error.hpp"
+#include "detect/base/parallel.hpp"
+#include "detect/base/random.hpp"
+
+namespace detect::learn {
+namespace {
+
+struct Node {
+  int16_t feature;
+  float value;
+  uint32_t right_child;
+};
+
+struct Mass {
+  double human = 0;
+  double machine = 0;
+
+  void operator+=(const Mass& other) {
+    human += other.human;
+    machine += other.machine;
+  }
+  Mass operator-(const Mass& other) const { return {human - other.human, machine - other.machine}; }
+  double impurity() const { return human * machine / (human + machine); }  // Gini's, times half the mass.
+};
+
+class TreeGrower {
+ public:
+  TreeGrower(const std::vector<std::vector<float>>& columns, const std::vector<Mass>& units, const ForestOptions& options, Random random)
+      : columns_(columns), options_(options), random_(random), masses_(units.size()), features_(columns.size()) {
+    std::iota(features_.begin(), features_.end(), 0);
+    for (size_t draw = 0; draw < units.size(); ++draw) {
+      const size_t row = options.bootstrap ? random_.below(units.size()) : draw;
+      masses_[row] += units[row];
+    }
+  }
+
+  std::vector<Node> grow() {
+    std::vector<uint32_t> rows;
+    for (size_t row = 0; row < masses_.size(); ++row) {
+      if (masses_[row].human + masses_[row].machine > 0) rows.push_back(row);
+    }
+    grow(rows, 0);
+    return std::move(nodes_);
+  }
+
+ private:
+  struct Split {
+    double impurity = HUGE_VAL;
+    int16_t feature = -1;
+    float threshold = 0;
+  };
+
+  void grow(std::span<uint32_t> rows, size_t depth) {
+    Mass total;
+    for (const uint32_t row : rows) total += masses_[row];
+    const bool may_split = depth < options_.max_depth && total.impurity() > 0 && rows.size() >= 2 * options_.min_leaf;
+    const Split split = may_split ? best_split(rows, total) : Split{};
+    if (split.feature < 0) {
+      nodes_.push_back({-1, static_cast<float>(total.machine / (total.human + total.machine)), 0});
+      return;
+    }
+    const size_t node = nodes_.size();
+    nodes_.push_back({split.feature, split.threshold, 0});
+    const auto right = std::ranges::stable_partition(rows, [&](uint32_t row) { return columns_[split.feature][row] <= split.threshold; });
+    grow({rows.begin(), right.begin()}, depth + 1);
+    nodes_[node].right_child = nodes_.size();
+    grow(right, depth + 1);
+  }
+
+  Split best_split(std::span<const uint32_t> rows, const Mass& total) {
+    size_t left_to_try = options_.split_features > 0 ? options_.split_features : static_cast<size_t>(std::sqrt(features_.size()));
+    random_.shuffle(features_);
+    Split best;
+    for (const int16_t feature : features_) {
+      sorted_.clear();
+      for (const uint32_t row : rows) sorted_.emplace_back(columns_[feature][row], row);
+      std::ranges::sort(sorted_);
+      if (sorted_.front().first == sorted_.back().first) continue;  // A constant feature is not a try.
+      Mass left;
+      for (size_t count = 1; count + options_.min_leaf <= sorted_.size(); ++count) {
+        left += masses_[sorted_[count - 1].second];
+        const float below = sorted_[count - 1].first;
+        const float above = sorted_[count].first;
+        if (count < options_.min_leaf || below == above) continue;
+        const double impurity = left.impurity() + (total - left).impurity();
+        const float middle = std::midpoint(below, above);
+        if (impurity < best.impurity) best = {impurity, feature, middle < above ? middle : below};
+      }
+      if (--left_to_try == 0) break;
+    }
+    return best;
+  }
+
+  const std::vector<std::vector<float>>& columns_;
+  const ForestOptions& options_;
+  Random random_;
+  std::vector<Mass> masses_;
+  std::vector<int16_t> features_;
+  std::vector<std::pair<float, uint32_t>> sorted_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace
+
+Forest::Forest(const Rows& rows, const std::vector<bool>& machine, const ForestOptions& options, uint64_t seed) {
+  const double machines = std::ranges::count(machine, true);
+  std::vector<std::vector<float>> columns(rows.front().size());
+  std::vector<Mass> units;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    for (size_t feature = 0; feature < columns.size(); ++feature) columns[feature].push_back(rows[row][feature]);
+    units.push_back(machine[row] ? Mass{0, 1 / machines} : Mass{1 / (rows.size() - machines), 0});
+  }
+  std::vector<std::vector<Node>> trees(options.trees);
+  parallel_for(trees.size(), [&](size_t i) { trees[i] = TreeGrower(columns, units, options, Random(seed, i)).grow(); });
+  for (const auto& tree : trees) {
+    roots_.push_back(features_.size());
+    for (const Node& node : tree) {
+      features_.push_back(node.feature);
+      values_.push_back(node.value);
+      right_children_.push_back(roots_.back() + node.right_child);
+    }
+  }
+}
+
+Forest::Forest(const store::TensorFile& file, size_t features)
+    : roots_(file.values<uint32_t>("forest.roots")),
+      features_(file.values<int16_t>("forest.features")),
+      values_(file.values<float>("forest.values")),
+      right_children_(file.values<uint32_t>("forest.right_children")) {
+  const size_t nodes = features_.size();
+  bool sound = !roots_.empty() && std::ranges::max(roots_) < nodes && values_.size() == nodes && right_children_.size() == nodes;
+  for (size_t node = 0; sound && node < nodes; ++node) {
+    sound = features_[node] < 0 || (std::cmp_less(features_[node], features) && right_children_[node] > node && right_children_[node] < nodes);
+  }
+  if (!sound) throw Error(file.path().string() + " holds a forest that does not fit its features");
+}
+
+void Forest::save(store::TensorWriter& writer) const {
+  writer.add("forest.roots", roots_);
+  writer.add("forest.features", features_);
+  writer.add("forest.values", values_);
+  writer.add("forest.right_children", right_children_);
+}
+
+double Forest::probability(std::span<const double> features) const {
+  double sum = 0;
+  for (size_t node : roots_) {
+    while (features_[node] >= 0) {
+      node = static_cast<float>(features[features_[node]]) <= values_[node] ? node + 1 : right_children_[node];
+    }
+    sum += values_[node];
+  }
+  return sum / roots_.size();
+}
+
+}  // namespace detect::learn

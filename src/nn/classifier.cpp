@@ -1,0 +1,118 @@
+#include "detect/nn/classifier.hpp"
+
+#include "detect/base/hash.hpp"
+#include "nn/backend.hpp"
+#include "nn/core/bert.hpp"
+#include "nn/core/optimizer.hpp"
+#include "nn/cpu/panel.hpp"
+#include "nn/model_config.hpp"
+#include "nn/weights.hpp"
+
+namespace detect::nn {
+namespace {
+
+// The part of Classifier that a Trainer shares.
+template <class Face>
+class Encoder : public Face {
+ public:
+  Encoder(const Architecture& architecture, at::Device device, Bert network, const Sequence& warm_up)
+      : architecture(architecture), device(device), network(std::move(network)) {
+    const at::NoGradGuard no_gradients;
+    this->network.warm_up(warm_up_batch(warm_up, architecture, device));
+  }
+
+  size_t max_tokens() const override { return architecture.max_tokens(); }
+
+  std::vector<float> logits(std::span<const Sequence> sequences) const override {
+    std::vector<float> all(sequences.size());
+    for_each_batch(sequences, architecture, device, [&](const Batch& batch, std::span<const size_t> indices) {
+      const std::vector<float> found = to_vector(machine_logit(network.logits(batch)));
+      for (size_t i = 0; i < indices.size(); ++i) all[indices[i]] = found[i];
+    });
+    return all;
+  }
+
+ protected:
+  Architecture architecture;
+  at::Device device;
+  Bert network;
+};
+
+class EncoderTrainer final : public Encoder<Trainer> {
+ public:
+  EncoderTrainer(const Architecture& architecture, at::Device device, Bert network, const Sequence& warm_up, fs::path base,
+                 Parameters parameters, const TrainerOptions& options)
+      : Encoder(architecture, device, std::move(network), warm_up),
+        base_(std::move(base)),
+        options_(options),
+        parameters_(std::move(parameters)),
+        optimizer_(parameters_, options.weight_decay) {}
+
+  double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine, double learning_rate) override {
+    seed_device(device, hash64(std::to_string(number), options_.seed));
+    const Tensor logits = network.logits(checked_batch(batch, architecture, device), options_.dropout);
+    return optimizer_.step(logits, to_tensor(machine, device), learning_rate);
+  }
+
+  void save_checkpoint(const fs::path& file, const std::string& note) const override {
+    store::TensorWriter writer;
+    add_weights(writer, optimizer_.state(), false);
+    writer.set_metadata("note", note);
+    writer.write(file);
+  }
+
+  void load_checkpoint(const fs::path& file) override {
+    const at::NoGradGuard no_gradients;
+    const Weights saved(file);
+    for (const auto& [name, tensor] : optimizer_.state()) tensor.copy_(saved(name, tensor.sizes()));
+  }
+
+  void save(const fs::path& folder, bool quantized) const override {
+    write_classifier_config(base_, folder, architecture.labels);
+    store::TensorWriter writer;
+    add_weights(writer, parameters_, quantized);
+    writer.write(folder / "model.safetensors");
+  }
+
+ private:
+  fs::path base_;
+  TrainerOptions options_;
+  Parameters parameters_;
+  Optimizer optimizer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Classifier> load_classifier(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up) {
+  const Architecture architecture = read_encoder_config(folder);
+  if (architecture.labels > 2) throw Error(folder.string() + " has more than two labels");
+  const Weights weights(folder / "model.safetensors");
+  const Builder builder = make_builder(runtime, weights);
+  auto classifier = std::make_unique<Encoder<Classifier>>(architecture, builder.device, Bert(architecture, builder), warm_up);
+  weights.release_pages();
+  return classifier;
+}
+
+std::unique_ptr<Trainer> load_trainer(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up,
+                                      const TrainerOptions& options) {
+  Architecture architecture = read_encoder_config(folder);
+  architecture.labels = options.labels;
+  if (options.frozen_layers > architecture.layers) {
+    throw UsageError(c10::str("\"options.frozen_layers\" must be at most ", architecture.layers, " for this base model"));
+  }
+  const Weights weights(folder / "model.safetensors");
+  const auto source = [&](const std::string& name, at::IntArrayRef shape) {
+    return Bert::is_head(name) && !weights.contains(name, shape) ? fresh_weights(name, shape) : weights(name, shape);
+  };
+  seed_device(at::kCPU, options.seed);
+  Parameters parameters;
+  Builder frozen = make_builder(runtime, source);
+  frozen.parameters = &parameters;
+  Builder trained = frozen;
+  trained.trainable = true;
+  if (runtime.precision == "int8") trained.kernels = float_kernels(cpu::has_bf16() ? at::kBFloat16 : at::kFloat);
+  Bert network(architecture, trained, options.frozen_layers > 0 ? frozen : trained, options.frozen_layers);
+  return std::make_unique<EncoderTrainer>(architecture, trained.device, std::move(network), warm_up, folder, std::move(parameters), options);
+}
+
+}  // namespace detect::nn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "detect/nn/types.hpp"
+#include "nn/core/torch.hpp"
+
+namespace detect::nn {
+
+// Sequences end to end, without padding. None may be empty.
+struct Batch {
+  Batch(std::span<const Sequence> sequences, at::Device device);
+
+  std::vector<int64_t> offsets;  // Where each sequence starts, and where the last ends.
+  Tensor ids;
+  Tensor positions;
+  Tensor first_rows;
+
+  // For libtorch's attention, which wants a [sequences, longest] grid.
+  Tensor grid_rows;   // The row that fills each cell.
+  Tensor grid_cells;  // The cell of each row.
+  Tensor grid_mask;   // [sequences, 1, 1, longest]: false for a filler.
+};
+
+}  // namespace detect::nn

@@ -1,0 +1,52 @@
+#include "nn/core/optimizer.hpp"
+
+#include <algorithm>
+
+namespace detect::nn {
+namespace {
+
+std::vector<Tensor> gradients(const std::vector<Tensor>& parameters) {
+  std::vector<Tensor> all;
+  all.reserve(parameters.size());
+  for (const Tensor& parameter : parameters) all.push_back(parameter.grad());
+  return all;
+}
+
+}  // namespace
+
+Tensor machine_logit(const Tensor& logits) {
+  return logits.size(1) == 1 ? logits.select(1, 0) : logits.select(1, 1) - logits.select(1, 0);
+}
+
+Optimizer::Optimizer(const Parameters& parameters, double weight_decay) : groups_{{0}, {weight_decay}} {
+  for (const auto& [name, parameter] : parameters) {
+    if (!parameter.requires_grad()) continue;
+    Group& group = groups_[parameter.dim() - 1];
+    group.parameters.push_back(state_[name] = parameter);
+    group.first_moments.push_back(state_["first_moment." + name] = parameter.new_zeros(parameter.sizes()));
+    group.second_moments.push_back(state_["second_moment." + name] = parameter.new_zeros(parameter.sizes()));
+  }
+  state_["steps"] = groups_[0].parameters[0].new_zeros({});
+}
+
+double Optimizer::step(const Tensor& logits, const Tensor& machine, double learning_rate) {
+  for (Group& group : groups_) {
+    for (Tensor& parameter : group.parameters) parameter.mutable_grad().reset();
+  }
+  const Tensor loss = at::binary_cross_entropy_with_logits(machine_logit(logits), machine);
+  loss.backward();
+
+  const at::NoGradGuard no_gradients;
+  std::vector<Tensor> norms;
+  for (const Group& group : groups_) std::ranges::copy(at::_foreach_norm(gradients(group.parameters)), std::back_inserter(norms));
+  const Tensor divisor = at::stack(norms).norm().clamp_min(1);
+  const Tensor steps = state_["steps"].add_(1);
+  for (const Group& group : groups_) {
+    at::_fused_adamw_(group.parameters, gradients(group.parameters), group.first_moments, group.second_moments, {},
+                      std::vector(group.parameters.size(), steps), learning_rate, 0.9, 0.999, group.weight_decay, 1e-8,
+                      false, false, divisor);
+  }
+  return loss.item<double>();
+}
+
+}  // namespace detect::nn

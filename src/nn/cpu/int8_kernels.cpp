@@ -1,0 +1,164 @@
+#include "nn/cpu/int8_kernels.hpp"
+
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "detect/base/parallel.hpp"
+#include "nn/cpu/quantized_matrix.hpp"
+
+namespace detect::nn {
+namespace {
+
+using cpu::InputBlock, cpu::MatrixView, cpu::QuantizedMatrix;
+constexpr size_t kBlockRows = cpu::Panel::kMaxRows;
+
+MatrixView view(const Tensor& matrix) {
+  return {matrix.const_data_ptr<float>(), static_cast<size_t>(matrix.size(0)), static_cast<size_t>(matrix.size(1)),
+          static_cast<size_t>(matrix.stride(0)), static_cast<size_t>(matrix.stride(1))};
+}
+
+// The buffers are kept from call to call, since fresh memory costs page faults.
+std::span<const InputBlock> quantize(const QuantizedMatrix& matrix, MatrixView inputs) {
+  thread_local std::vector<InputBlock> buffers;
+  const size_t count = hwy::DivCeil(inputs.rows, kBlockRows);
+  buffers.resize(std::max(buffers.size(), count));
+  const std::span blocks(buffers.data(), count);
+  parallel_for(count, [&](size_t i) { matrix.quantize(inputs, i * kBlockRows, blocks[i]); });
+  return blocks;
+}
+
+class Int8Linear final : public Linear {
+ public:
+  Int8Linear(Tensor weights, std::vector<float> biases) : weights_(std::move(weights)), biases_(std::move(biases)) {}
+
+  Tensor operator()(const Tensor& rows, Activation activation) override {
+    if (!matrix_) matrix_.emplace(view(std::exchange(weights_, {})), biases_, view(rows), false);
+    const auto blocks = quantize(*matrix_, view(rows));
+    Tensor result = at::empty({rows.size(0), static_cast<int64_t>(matrix_->outputs())});
+    float* out = result.data_ptr<float>();
+    parallel_for(matrix_->panels() * blocks.size(), [&](size_t task) {
+      const size_t block = task % blocks.size();
+      const auto tile = matrix_->multiply(blocks[block], task / blocks.size());
+      for (size_t row = 0; row < tile.block.scales.size(); ++row) {
+        tile.write(row, activation, out + (block * kBlockRows + row) * matrix_->outputs() + tile.first_output);
+      }
+    });
+    return result;
+  }
+
+ private:
+  Tensor weights_;  // Until packed.
+  std::vector<float> biases_;
+  std::optional<QuantizedMatrix> matrix_;
+};
+
+TokenStatistics merge(std::span<const cpu::Moments> parts, double target) {
+  const double highest = std::ranges::max(parts, {}, &cpu::Moments::highest).highest;
+  double mass = 0;
+  double first = 0;
+  double second = 0;
+  size_t rank = 1;
+  for (const cpu::Moments& part : parts) {
+    const double shift = part.highest - highest;
+    const double weight = std::exp(shift);
+    mass += weight * part.mass;
+    first += weight * (part.first + shift * part.mass);
+    second += weight * (part.second + shift * (2 * part.first + shift * part.mass));
+    rank += part.above_target;
+  }
+  const double mean = first / mass;
+  return {static_cast<float>(target - highest - std::log(mass)), static_cast<float>(rank),
+          static_cast<float>(mean - std::log(mass)), static_cast<float>(second / mass - mean * mean)};
+}
+
+class Int8Head final : public VocabularyHead {
+ public:
+  explicit Int8Head(Tensor embeddings) : embeddings_(std::move(embeddings)) {}
+
+  Tensor operator()(const Tensor& rows, const Tensor& targets) override {
+    const MatrixView inputs = view(rows);
+    if (!matrix_) matrix_.emplace(view(embeddings_), std::span<const float>{}, inputs, true);
+    const int64_t* ids = targets.const_data_ptr<int64_t>();
+    std::vector<float> target_logits(inputs.rows);
+    parallel_for(inputs.rows, [&](size_t row) { target_logits[row] = exact_logit(inputs, row, ids[row]); });
+
+    const auto blocks = quantize(*matrix_, inputs);
+    const size_t panels = matrix_->panels();
+    std::vector<cpu::Moments> moments(inputs.rows * panels);
+    parallel_for(panels * blocks.size(), [&](size_t task) {
+      const size_t block = task % blocks.size();
+      const size_t panel = task / blocks.size();
+      const auto tile = matrix_->multiply(blocks[block], panel);
+      hwy::AlignedVector<float> logits(tile.outputs);
+      for (size_t i = 0; i < tile.block.scales.size(); ++i) {
+        const size_t row = block * kBlockRows + i;
+        tile.write(i, Activation::none, logits.data());
+        if (const size_t at = ids[row] - tile.first_output; at < tile.outputs) logits[at] = target_logits[row];
+        moments[row * panels + panel] = cpu::logit_moments(logits.data(), tile.outputs, target_logits[row]);
+      }
+    });
+    Tensor result = at::empty({rows.size(0), 4});
+    auto* out = static_cast<TokenStatistics*>(result.data_ptr());
+    parallel_for(inputs.rows, [&](size_t row) { out[row] = merge({&moments[row * panels], panels}, target_logits[row]); });
+    return result;
+  }
+
+ private:
+  // The rank needs the target's logit before the others; taken in floats, it is also more exact.
+  float exact_logit(MatrixView inputs, size_t row, size_t id) const {
+    const MatrixView embeddings = view(embeddings_);
+    const auto removed = matrix_->removed_row();
+    double sum = 0;
+    for (size_t i = 0; i < inputs.columns; ++i) sum += inputs.at(row, i) * (embeddings.at(id, i) - removed[i]);
+    return sum;
+  }
+
+  Tensor embeddings_;
+  std::optional<QuantizedMatrix> matrix_;
+};
+
+class Int8Kernels final : public Kernels {
+ public:
+  std::unique_ptr<Linear> linear(std::vector<Tensor> weights, std::vector<Tensor> biases) const override {
+    return std::make_unique<Int8Linear>(weights.size() == 1 ? weights[0] : at::cat(weights), to_vector(at::cat(biases)));
+  }
+
+  std::unique_ptr<VocabularyHead> vocabulary_head(const Tensor& embeddings) const override {
+    return std::make_unique<Int8Head>(embeddings);
+  }
+
+  Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention) const override {
+    const MatrixView all = view(projected);
+    const size_t width = all.columns / 3;
+    const size_t head_width = width / heads;
+    const size_t sequences = batch.offsets.size() - 1;
+    const bool first_only = attention == Attention::first_token;
+    Tensor result = at::empty({static_cast<int64_t>(first_only ? sequences : all.rows), static_cast<int64_t>(width)});
+    float* out = result.data_ptr<float>();
+    parallel_for(sequences * heads, [&](size_t task) {
+      const size_t sequence = task / heads;
+      const size_t column = task % heads * head_width;
+      const size_t first = batch.offsets[sequence];
+      const size_t length = batch.offsets[sequence + 1] - first;
+      const float* queries = all.data + first * all.row_stride + column;
+      cpu::attend_head({.queries = queries,
+                        .keys = queries + width,
+                        .values = queries + 2 * width,
+                        .stride = all.row_stride,
+                        .out = out + (first_only ? sequence : first) * width + column,
+                        .out_stride = width,
+                        .query_rows = first_only ? 1 : length,
+                        .key_rows = length,
+                        .width = head_width,
+                        .causal = attention == Attention::causal});
+    });
+    return result;
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Kernels> int8_kernels() { return std::make_shared<Int8Kernels>(); }
+
+}  // namespace detect::nn

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace detect::nn::cpu {
+
+// Some columns of an int8 product, packed in the layout that oneDNN wants on this processor.
+class Panel {
+ public:
+  static constexpr size_t kRowStep = 16;  // Each row count needs its own kernel, so only multiples are used.
+  static constexpr size_t kMaxRows = 128;
+
+  Panel() = default;
+  Panel(const int8_t* levels, size_t columns, size_t depth);  // levels: [columns, depth]
+
+  // sums[rows, columns] = levels[rows, depth] * weights, on the calling thread alone.
+  void multiply(const uint8_t* levels, size_t rows, int32_t* sums) const;
+
+  // The largest weight whose products are exact: without VNNI, sums of two saturate 16 bits above 63.
+  static int weight_limit();
+
+ private:
+  struct Packed;
+  std::shared_ptr<const Packed> packed_;
+};
+
+// Whether the processor multiplies bf16 itself; emulating it is slower than fp32.
+bool has_bf16();
+
+}  // namespace detect::nn::cpu

@@ -1,0 +1,108 @@
+#include "nn/cpu/quantized_matrix.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "detect/base/parallel.hpp"
+
+namespace detect::nn::cpu {
+namespace {
+
+constexpr size_t kWidestPanel = 384;  // Its sums stay in the second-level cache.
+
+struct Spread {
+  std::vector<float> centers;
+  std::vector<float> deviations;
+};
+
+// Each column's mean (or 0) and its deviation from that, over at most 128 evenly spaced rows.
+Spread column_spread(MatrixView matrix, size_t first_row, bool centered) {
+  const size_t step = hwy::DivCeil(matrix.rows - first_row, size_t{128});
+  const double count = hwy::DivCeil(matrix.rows - first_row, step);
+  Spread spread;
+  for (size_t column = 0; column < matrix.columns; ++column) {
+    double sum = 0;
+    double squares = 0;
+    for (size_t row = first_row; row < matrix.rows; row += step) {
+      const double value = matrix.at(row, column);
+      sum += value;
+      squares += value * value;
+    }
+    const double center = spread.centers.emplace_back(centered ? sum / count : 0);
+    spread.deviations.push_back(std::sqrt(std::max(squares / count - center * center, 0.0)));
+  }
+  return spread;
+}
+
+// A channel that was quiet in the examples may be loud on other text, so none counts as below the median.
+void floor_at_median(std::vector<float>& values) {
+  std::vector<float> sorted = values;
+  std::ranges::nth_element(sorted, sorted.begin() + sorted.size() / 2);
+  for (float& value : values) value = std::max({value, sorted[sorted.size() / 2], 1e-12F});
+}
+
+}  // namespace
+
+QuantizedMatrix::QuantizedMatrix(MatrixView weights, std::span<const float> biases, MatrixView examples, bool logits)
+    : scales_(weights.rows), level_sums_(weights.rows), biases_(biases.begin(), biases.end()) {
+  // A sequence's first token is unlike the rest, and has a scale of its own anyway.
+  Spread inputs = column_spread(examples, examples.rows > 1 ? 1 : 0, true);
+  Spread columns = column_spread(weights, 0, logits);
+  floor_at_median(inputs.deviations);
+  floor_at_median(columns.deviations);
+  input_center_ = std::move(inputs.centers);
+  weight_center_ = std::move(columns.centers);
+  std::vector<float> weight_factors;
+  for (size_t i = 0; i < weights.columns; ++i) {
+    input_factors_.push_back(1 / weight_factors.emplace_back(std::sqrt(inputs.deviations[i] / columns.deviations[i])));
+  }
+  biases_.resize(weights.rows);
+  panel_width_ = hwy::RoundUpTo(hwy::DivCeil(weights.rows, hwy::DivCeil(weights.rows, kWidestPanel)), 64);
+  panels_.resize(hwy::DivCeil(weights.rows, panel_width_));
+  parallel_for(panels_.size(), [&](size_t panel) { pack(weights, weight_factors, panel); });
+}
+
+void QuantizedMatrix::pack(MatrixView weights, std::span<const float> weight_factors, size_t panel) {
+  constexpr size_t kGathered = 16;  // A cache line of a transposed matrix.
+  const size_t depth = weights.columns;
+  const size_t first = panel * panel_width_;
+  const size_t end = std::min(first + panel_width_, weights.rows);
+  const bool transposed = weights.column_stride != 1;
+  std::vector<int8_t> levels(panel_width_ * depth);
+  const size_t stride = depth + kGathered;  // Rows a multiple of 4 KB apart would evict each other.
+  std::vector<float> gathered(kGathered * stride);
+  for (size_t output = first; output < end; ++output) {
+    if (transposed && output % kGathered == 0) {
+      for (size_t i = 0; i < depth; ++i) {
+        for (size_t next = 0; next < std::min(kGathered, end - output); ++next) gathered[next * stride + i] = weights.at(output + next, i);
+      }
+    }
+    const float* row = transposed ? &gathered[output % kGathered * stride] : weights.data + output * weights.row_stride;
+    const auto quantized = quantize_weights(row, weight_center_.data(), weight_factors.data(), input_center_.data(), depth,
+                                            Panel::weight_limit(), &levels[(output - first) * depth]);
+    scales_[output] = quantized.scale;
+    level_sums_[output] = quantized.level_sum;
+    biases_[output] += quantized.offset;
+  }
+  panels_[panel] = Panel(levels.data(), panel_width_, depth);
+}
+
+void QuantizedMatrix::quantize(MatrixView inputs, size_t first_row, InputBlock& block) const {
+  const size_t rows = std::min(Panel::kMaxRows, inputs.rows - first_row);
+  block.levels.resize(std::max(block.levels.size(), Panel::kMaxRows * inputs.columns));
+  block.scales.resize(rows);
+  for (size_t row = 0; row < rows; ++row) {
+    block.scales[row] = quantize_input(inputs.data + (first_row + row) * inputs.row_stride, input_center_.data(),
+                                       input_factors_.data(), inputs.columns, &block.levels[row * inputs.columns]);
+  }
+}
+
+QuantizedMatrix::Tile QuantizedMatrix::multiply(const InputBlock& block, size_t panel) const {
+  thread_local hwy::AlignedVector<int32_t> sums(Panel::kMaxRows * kWidestPanel);
+  panels_[panel].multiply(block.levels.data(), hwy::RoundUpTo(block.scales.size(), Panel::kRowStep), sums.data());
+  const size_t first = panel * panel_width_;
+  return {block, sums.data(), panel_width_, {&scales_[first], &level_sums_[first], &biases_[first]}, first,
+          std::min(panel_width_, outputs() - first)};
+}
+
+}  // namespace detect::nn::cpu

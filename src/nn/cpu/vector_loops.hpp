@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "nn/core/architecture.hpp"
+
+// The loops around the int8 products, compiled for each instruction set and chosen at run time.
+// Each works on one row or one sequence, so no result depends on the batch or the threads.
+namespace detect::nn::cpu {
+
+// A value is (level - zero) * scale.
+struct RowScale {
+  float scale;
+  int32_t zero;
+};
+
+// Spreads (row - center) * factors over 0 to 255.
+RowScale quantize_input(const float* row, const float* center, const float* factors, size_t size, uint8_t* levels);
+
+struct QuantizedWeights {
+  float scale;
+  int32_t level_sum;
+  float offset;  // What the inputs' center adds to the product.
+};
+
+// Spreads (row - center) * factors over -limit to limit.
+QuantizedWeights quantize_weights(const float* row, const float* center, const float* factors,
+                                  const float* input_center, size_t size, int limit, int8_t* levels);
+
+struct Columns {
+  const float* scales;
+  const int32_t* level_sums;
+  const float* biases;
+};
+
+// Turns one row of integer sums into activated floats.
+void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation, float* out);
+
+// Over some logits, with d their distance below `highest`: the sums of e^d, d e^d and d² e^d.
+struct Moments {
+  float highest;
+  float mass;
+  float first;
+  float second;
+  size_t above_target;
+};
+Moments logit_moments(const float* logits, size_t size, float target);
+
+// One head of one sequence.
+struct HeadView {
+  const float* queries;
+  const float* keys;
+  const float* values;
+  size_t stride;
+  float* out;
+  size_t out_stride;
+  size_t query_rows;
+  size_t key_rows;
+  size_t width;
+  bool causal;
+};
+void attend_head(const HeadView& head);
+
+}  // namespace detect::nn::cpu

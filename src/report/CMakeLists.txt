@@ -1,0 +1,1 @@
+detect_layer(report SOURCES metrics_table.cpp score_writer.cpp PUBLIC detect_experiment)

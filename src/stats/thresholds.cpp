@@ -1,0 +1,96 @@
+#include "detect/stats/thresholds.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/math/special_functions/beta.hpp>
+#include <cmath>
+#include <map>
+
+namespace detect::stats {
+namespace {
+
+// The score with `above` others before it, from the highest down.
+double nth_highest(std::vector<double> scores, size_t above) {
+  std::ranges::nth_element(scores, scores.begin() + above, std::greater{});
+  return scores[above];
+}
+
+// A band with too few human texts joins the next; the last joins the one before.
+std::vector<size_t> band_starts(std::span<const Observation> observations, const ThresholdOptions& options) {
+  const auto enough = [&](size_t from, size_t to) {
+    const size_t humans = std::ranges::count_if(
+        observations, [&](const auto& seen) { return !seen.machine && seen.words >= from && seen.words < to; });
+    return humans >= texts_needed(options.fpr, options.confidence);
+  };
+  std::vector<size_t> starts{0};
+  for (const size_t start : options.length_bands) {
+    if (enough(starts.back(), start) && enough(start, SIZE_MAX)) starts.push_back(start);
+  }
+  return starts;
+}
+
+Band fit_band(std::span<const Observation> observations, size_t from, size_t to, const ThresholdOptions& options,
+              double even_score) {
+  std::vector<double> humans;
+  std::vector<double> machines;
+  std::map<std::string, std::vector<double>> domains;
+  for (const Observation& seen : observations) {
+    if (seen.words < from || seen.words >= to) continue;
+    (seen.machine ? machines : humans).push_back(seen.score);
+    if (!seen.machine) domains[seen.domain].push_back(seen.score);
+  }
+  const auto allowed = allowed_above(humans.size(), options.fpr, options.confidence);
+  Band band{.from_words = from,
+            .human_up_to = even_score,
+            .machine_above = std::max(even_score, nth_highest(humans, allowed.value_or(0))),
+            .human_texts = humans.size(),
+            .fpr_bound = allowed ? options.fpr : 1 - std::pow(1 - options.confidence, 1.0 / humans.size())};
+  for (const auto& [domain, scores] : domains) {
+    // In a smaller domain the rate cannot be told from one odd text.
+    const auto above = static_cast<size_t>(options.fpr * scores.size());
+    if (above > 0) band.machine_above = std::max(band.machine_above, nth_highest(scores, above));
+  }
+  if (!machines.empty()) {
+    const auto missed = static_cast<size_t>(options.miss_rate * machines.size());
+    const double lowest_kept = nth_highest(machines, machines.size() - 1 - missed);
+    band.human_up_to = std::min(even_score, std::nextafter(lowest_kept, -HUGE_VAL));
+  }
+  return band;
+}
+
+}  // namespace
+
+std::string_view name(Verdict verdict) {
+  return std::array{"likely_human", "inconclusive", "likely_machine"}[static_cast<size_t>(verdict)];
+}
+
+Verdict Thresholds::verdict(double score, size_t words) const {
+  const Band& band = *std::prev(std::ranges::upper_bound(bands, words, {}, &Band::from_words));
+  if (score > band.machine_above) return Verdict::likely_machine;
+  return score <= band.human_up_to ? Verdict::likely_human : Verdict::inconclusive;
+}
+
+size_t texts_needed(double fpr, double confidence) { return std::ceil(std::log1p(-confidence) / std::log1p(-fpr)); }
+
+// The share of new texts above the (k + 1)th highest of n scores follows Beta(k + 1, n - k).
+std::optional<size_t> allowed_above(size_t texts, double fpr, double confidence) {
+  std::optional<size_t> allowed;
+  for (size_t k = 0; k < texts && boost::math::ibeta(k + 1.0, 1.0 * (texts - k), fpr) >= confidence; ++k) allowed = k;
+  return allowed;
+}
+
+Thresholds fit_thresholds(std::span<const Observation> observations, const ThresholdOptions& options,
+                          double even_score) {
+  Thresholds thresholds;
+  const auto starts = band_starts(observations, options);
+  for (size_t i = 0; i < starts.size(); ++i) {
+    const size_t to = i + 1 < starts.size() ? starts[i + 1] : SIZE_MAX;
+    thresholds.bands.push_back(fit_band(observations, starts[i], to, options, even_score));
+  }
+  for (const Observation& seen : observations) {
+    if (!seen.machine) thresholds.longest_words = std::max(thresholds.longest_words, seen.words);
+  }
+  return thresholds;
+}
+
+}  // namespace detect::stats

@@ -1,0 +1,80 @@
+#include "store/download.hpp"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <format>
+#include <memory>
+
+#include "detect/base/progress.hpp"
+#include "detect/store/hub.hpp"
+
+namespace detect::store {
+namespace {
+
+struct Sink {
+  std::ostream& out;
+  Progress progress{"downloading", "MB"};
+  size_t bytes = 0;
+};
+
+size_t receive(char* data, size_t /*one*/, size_t size, void* context) {
+  constexpr size_t kMegabyte = 1'000'000;
+  auto& sink = *static_cast<Sink*>(context);
+  sink.progress.advance((sink.bytes + size) / kMegabyte - sink.bytes / kMegabyte);
+  sink.bytes += size;
+  return sink.out.write(data, size) ? size : 0;
+}
+
+std::string advice(long status) {
+  if (status == 401 || status == 403) return "; check the model's name, and set HF_TOKEN if it is private or gated";
+  if (status == 404) return "; the model or this file of it does not exist there";
+  return "; check the network and try again";
+}
+
+}  // namespace
+
+std::map<std::string, std::string> download(const std::string& url, const std::string& token, std::ostream& out) {
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
+  CURL* curl = handle.get();
+  Sink sink{out};
+  std::array<char, CURL_ERROR_SIZE> cause{};
+  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 20L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 300L);
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "detect");
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause.data());
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
+  if (!token.empty()) {  // curl withholds credentials once a redirect changes the host or the port.
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
+  }
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+    const char* file = std::getenv(variable);
+    if (file != nullptr && *file != '\0') curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+  }
+
+  if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) {
+    long status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    throw DownloadError(std::format("cannot download {}: {}{}", url, cause.data(),
+                                    code == CURLE_WRITE_ERROR ? "; is the disk full?" : advice(status)));
+  }
+  long redirects = 0;
+  curl_easy_getinfo(curl, CURLINFO_REDIRECT_COUNT, &redirects);
+  std::map<std::string, std::string> headers;
+  for (int request = 0; request <= redirects; ++request) {
+    for (const char* name : {"x-repo-commit", "x-linked-etag", "etag"}) {
+      curl_header* header = nullptr;
+      if (curl_easy_header(curl, name, 0, CURLH_HEADER, request, &header) == CURLHE_OK) headers.emplace(name, header->value);
+    }
+  }
+  return headers;
+}
+
+}  // namespace detect::store

@@ -1,0 +1,101 @@
+#include "detect/store/hub.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "detect/base/hash.hpp"
+#include "detect/base/log.hpp"
+#include "store/download.hpp"
+
+namespace detect::store {
+namespace {
+
+std::string variable(const char* name, const std::string& otherwise = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+std::string first_word(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+bool is_commit(std::string_view name) {
+  return name.size() == 40 && name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+// These become paths in the cache, so they may not climb out of it.
+bool is_hub_name(std::string_view name) {
+  const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::string_view("-_./").find(letter) != std::string_view::npos; };
+  return !name.empty() && std::isalnum(static_cast<unsigned char>(name[0])) != 0 && std::ranges::all_of(name, allowed) &&
+         std::ranges::count(name, '/') <= 1 && name.find("..") == std::string_view::npos;
+}
+
+// Adds one file to the repository's cache, whole and checked or not at all. Returns its commit.
+std::string fetch_file(const Hub& hub, const std::string& url, const fs::path& repository, const std::string& file) {
+  fs::create_directories(repository / "blobs");
+  AtomicFile incoming(repository / "blobs" / "incoming");
+  auto headers = download(url, hub.token, incoming.stream());
+  std::string checksum = headers.contains("x-linked-etag") ? headers["x-linked-etag"] : headers["etag"];
+  if (checksum.starts_with("W/")) checksum.erase(0, 2);
+  std::erase(checksum, '"');
+  const std::string commit = headers["x-repo-commit"];
+  if (!is_commit(commit)) throw DownloadError(std::format("{} did not answer as a model hub does; check HF_ENDPOINT and any proxy", url));
+
+  incoming.stream().flush();
+  const MappedFile received(incoming.temporary());
+  if (checksum != (checksum.size() == 40 ? git_blob_hex(received.bytes()) : sha256_hex(received.bytes()))) {
+    throw DownloadError(std::format("{} arrived cut off or altered: its checksum differs; try again", url));
+  }
+  fs::rename(incoming.temporary(), repository / "blobs" / checksum);
+  const fs::path link = repository / "snapshots" / commit / file;
+  fs::create_directories(link.parent_path());
+  std::error_code made_by_another_run;
+  fs::create_symlink(fs::path("../../blobs") / checksum, link, made_by_another_run);
+  return commit;
+}
+
+}  // namespace
+
+Hub Hub::from_environment() {
+  const fs::path home = variable("HF_HOME", variable("XDG_CACHE_HOME", variable("HOME") + "/.cache") + "/huggingface");
+  std::string offline = variable("HF_HUB_OFFLINE");
+  for (char& letter : offline) letter = std::tolower(static_cast<unsigned char>(letter));
+  Hub hub{.endpoint = variable("HF_ENDPOINT", "https://huggingface.co"),
+          .cache = variable("HF_HUB_CACHE", home / "hub"),
+          .token = variable("HF_TOKEN", first_word(home / "token")),
+          .offline = offline == "1" || offline == "true" || offline == "yes" || offline == "on"};
+  if (hub.endpoint.ends_with('/')) hub.endpoint.pop_back();
+  return hub;
+}
+
+fs::path Hub::fetch(const std::string& model, const std::string& revision, const std::vector<std::string>& files) const {
+  if (fs::is_directory(model)) return model;
+  if (!is_hub_name(model) || !is_hub_name(revision)) {
+    throw UsageError(std::format(R"("{}" at "{}" is neither a folder nor a hub id such as OWNER/NAME)", model, revision));
+  }
+  std::string folder = "models--" + model;
+  if (const size_t slash = folder.find('/'); slash != std::string::npos) folder.replace(slash, 1, "--");
+  const fs::path repository = cache / folder;
+  const fs::path reference = repository / "refs" / revision;
+  std::string commit = is_commit(revision) ? revision : first_word(reference);
+
+  for (const std::string& file : files) {
+    if (is_commit(commit) && fs::exists(repository / "snapshots" / commit / file)) continue;
+    if (offline) throw DownloadError(std::format("{} of {} is not in {}, and HF_HUB_OFFLINE is set", file, model, cache.string()));
+    log::info(std::format("fetching {} of {} (once)", file, model));
+    const bool pinned = is_commit(commit);
+    try {
+      commit = fetch_file(*this, std::format("{}/{}/resolve/{}/{}", endpoint, model, pinned ? commit : revision, file), repository, file);
+    } catch (const fs::filesystem_error& error) {
+      throw DownloadError(std::format("cannot keep {} in {}: {}; set HF_HOME to another folder", model, cache.string(), error.code().message()));
+    }
+    if (pinned) continue;
+    fs::create_directories(reference.parent_path());
+    write_file(reference, commit);
+  }
+  return repository / "snapshots" / commit;
+}
+
+}  // namespace detect::store

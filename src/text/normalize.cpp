@@ -1,0 +1,61 @@
+#include "detect/text/normalize.hpp"
+
+#include <unicode/edits.h>
+#include <unicode/normalizer2.h>
+
+#include "detect/text/regex.hpp"
+
+namespace detect::text {
+namespace {
+
+struct Rule {
+  Regex pattern;
+  std::string_view replacement;
+};
+
+// Every repeat is bounded or cannot be tried twice, which keeps the time linear.
+const std::vector<Rule>& rules() {
+  static const std::vector<Rule> all{
+      {Regex(R"(\r\n?|[\x0B\f\x85\x{2028}\x{2029}])"), "\n"},
+      {Regex(R"([\p{Default_Ignorable_Code_Point}\x00-\x08\x0E-\x1F\x7F-\x9F]+)"), ""},
+      {Regex(R"((?i)</?(?:p|br|div|li|[ou]l|h[1-6]) ?/?>|&nbsp;)"), " "},
+      {Regex(R"((?i)</?(?:[biu]|em|strong)>)"), ""},
+      {Regex(R"([‘’‚‛′ʼ])"), "'"},
+      {Regex(R"([“”„‟«»]|(?<!`)``(?!`)|'')"), "\""},
+      {Regex(R"((?m)^\h*+(?:[-=_*~`\h]{3,}+$|[#>\h]*+(?:[-+*•◦▪●]\h)?))"), ""},  // Rules, headings, quotes, bullets.
+      {Regex(R"(!?\[(?=[^\[\]\n]{1,200}+\]\([^()\s]{1,500}+\))|\]\([^()\s]{1,500}+\))"), ""},  // Links keep their text.
+      {Regex(R"([*`]+|(?<![\p{L}\p{N}_])_++|(?<!_)_++(?![\p{L}\p{N}]))"), ""},
+      {Regex(R"([—―]+|-{2,}|(?<=\s)[–‒−]|[–‒](?=\s))"), " - "},
+      {Regex(R"([‐‑‒–−])"), "-"},
+      {Regex(R"(\s{2,}|[^\S ])"), " "},
+      {Regex(R"(^ | $| (?=[,;:!?)]|\.(?!\d)|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=\() )"), ""},  // Tokenised text.
+      {Regex(R"((?<=\p{Ll}\p{Ll})(?:[.!?](?=\p{Lu}[\p{Ll} ])|,(?=\p{L})))"), "$0 "},        // Glued sentences.
+  };
+  return all;
+}
+
+MappedText compatibility_form(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  MappedText mapped;
+  icu::StringByteSink<std::string> sink(&mapped.text);
+  icu::Edits edits;
+  icu::Normalizer2::getNFKCInstance(status)->normalizeUTF8(0, text, sink, &edits, status);
+  mapped.origins.reserve(mapped.text.size());
+  for (auto edit = edits.getFineIterator(); edit.next(status);) {
+    const size_t from = edit.sourceIndex();
+    for (int i = 0; i < edit.newLength(); ++i) {
+      mapped.origins.push_back(edit.hasChange() ? Span(from, from + edit.oldLength()) : Span(from + i, from + i + 1));
+    }
+  }
+  return mapped;
+}
+
+}  // namespace
+
+MappedText normalize(std::string_view text) {
+  MappedText mapped = compatibility_form(text);
+  for (const Rule& rule : rules()) rule.pattern.replace_all(mapped, rule.replacement);
+  return mapped;
+}
+
+}  // namespace detect::text

@@ -1,0 +1,101 @@
+#include "detect/text/tokenizer.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "text/tokenizers/subwords.hpp"
+
+namespace detect::text {
+namespace {
+
+// Older files do not name their model's type, but each type has a key of its own.
+std::shared_ptr<Subwords> make_subwords(const TokenizerFile& file) {
+  const auto& model = file.at("model");
+  if (model.contains("merges")) return make_byte_pairs(file);
+  if (model.contains("max_input_chars_per_word")) return make_word_pieces(file);
+  if (model.contains("unk_id")) return make_unigram(file);
+  throw Error("its model is not BPE, WordPiece or Unigram");
+}
+
+std::pair<std::vector<int32_t>, std::vector<int32_t>> read_frame(const TokenizerFile& file) {
+  const std::string type = step_type(file, "post_processor");
+  if (type == "none" || type == "ByteLevel") return {};
+  const auto& processor = file.at("post_processor");
+  if (type == "RobertaProcessing" || type == "BertProcessing") {
+    return {{processor.at("cls").at(1).get<int32_t>()}, {processor.at("sep").at(1).get<int32_t>()}};
+  }
+  require_step(file, "post_processor", "TemplateProcessing");
+  std::pair<std::vector<int32_t>, std::vector<int32_t>> frame;
+  auto* side = &frame.first;
+  for (const auto& part : processor.at("single")) {
+    if (part.contains("Sequence")) {
+      side = &frame.second;
+      continue;
+    }
+    const std::string name = part.at("SpecialToken").at("id");
+    for (const auto& id : processor.at("special_tokens").at(name).at("ids")) side->push_back(id);
+  }
+  return frame;
+}
+
+}  // namespace
+
+std::string step_type(const TokenizerFile& file, const std::string& step) {
+  if (!file.contains(step) || file[step].is_null()) return "none";
+  if (file[step].at("type") != "Sequence") return file[step]["type"];
+  std::string joined;
+  for (const auto& value : file[step]) {
+    if (!value.is_array()) continue;
+    for (const auto& part : value) joined += (joined.empty() ? "" : "+") + part.at("type").get<std::string>();
+  }
+  return joined;
+}
+
+Tokenizer::Tokenizer(const fs::path& file) {
+  const std::string bytes = read_file(file);
+  try {
+    const auto parsed = TokenizerFile::parse(bytes);
+    subwords_ = make_subwords(parsed);
+    std::tie(opening_, closing_) = read_frame(parsed);
+    for (const auto& token : parsed.at("added_tokens")) {
+      added_.push_back({token.at("content"), token.at("id"), token.at("lstrip"), token.at("rstrip")});
+    }
+  } catch (const std::exception& error) {
+    throw Error(std::format("cannot use the tokenizer {}: {}", file.string(), error.what()));
+  }
+  std::ranges::stable_sort(added_, std::greater{}, [](const Added& token) { return token.content.size(); });
+  std::string pattern;
+  for (const Added& token : added_) pattern += std::format(R"({}\Q{}\E)", pattern.empty() ? "" : "|", token.content);
+  if (!added_.empty()) added_pattern_.emplace(pattern);
+}
+
+std::vector<Token> Tokenizer::encode(std::string_view text) const {
+  const auto is_space = [&](size_t at) { return std::isspace(static_cast<unsigned char>(text[at])) != 0; };
+  std::vector<Token> tokens;
+  size_t done = 0;
+  const auto encode_until = [&](size_t end) {
+    if (end <= done) return;
+    const size_t first = tokens.size();
+    subwords_->encode(text.substr(done, end - done), tokens);
+    for (Token& token : std::span(tokens).subspan(first)) token.bytes = {token.bytes.begin + done, token.bytes.end + done};
+  };
+  for (Span match : added_pattern_ ? added_pattern_->find_all(text) : std::vector<Span>{}) {
+    const Added& token = *std::ranges::find(added_, match.of(text), &Added::content);
+    while (token.strips_left && match.begin > done && is_space(match.begin - 1)) --match.begin;
+    while (token.strips_right && match.end < text.size() && is_space(match.end)) ++match.end;
+    encode_until(match.begin);
+    tokens.push_back({token.id, match});
+    done = match.end;
+  }
+  encode_until(text.size());
+  return tokens;
+}
+
+std::vector<int32_t> Tokenizer::frame(std::span<const Token> tokens) const {
+  std::vector<int32_t> ids = opening_;
+  for (const Token& token : tokens) ids.push_back(token.id);
+  ids.insert(ids.end(), closing_.begin(), closing_.end());
+  return ids;
+}
+
+}  // namespace detect::text

@@ -1,0 +1,92 @@
+// SentencePiece's unigram model: XLM-R and T5.
+#include <algorithm>
+#include <cmath>
+
+#include "detect/text/unicode.hpp"
+#include "text/tokenizers/character_map.hpp"
+#include "text/tokenizers/subwords.hpp"
+
+namespace detect::text {
+namespace {
+
+constexpr std::string_view kWordMark = "▁";
+constexpr double kUnknownPenalty = 10;
+
+class Unigram final : public Subwords {
+ public:
+  explicit Unigram(const TokenizerFile& file)
+      : characters_(file["normalizer"].at("precompiled_charsmap")), unknown_(file["model"]["unk_id"]) {
+    for (const auto& entry : file["model"].at("vocab")) {
+      const std::string piece = entry.at(0);
+      vocabulary_[piece] = scores_.size();
+      scores_.push_back(entry.at(1));
+      longest_piece_ = std::max(longest_piece_, piece.size());
+      unknown_score_ = std::min(unknown_score_, scores_.back() - kUnknownPenalty);
+    }
+  }
+
+  void encode(std::string_view text, std::vector<Token>& tokens) const override {
+    const MappedText mapped = characters_.apply(text);
+    for (const Span span : words_.find_all(mapped.text)) {
+      MappedText word;
+      const size_t start = mapped.origins[span.begin].begin;
+      if (!span.of(mapped.text).starts_with(kWordMark)) word.append(kWordMark, {start, start});
+      word.append(mapped, span);
+      encode_word(word, tokens);
+    }
+  }
+
+ private:
+  // The best split of the word up to some byte: its score, and its last piece.
+  struct Path {
+    double score = -HUGE_VAL;
+    size_t begin = 0;
+    int32_t id = 0;
+  };
+
+  void encode_word(const MappedText& word, std::vector<Token>& tokens) const {
+    const auto points = find_code_points(word.text);
+    std::vector<Path> best(word.text.size() + 1);
+    best[0].score = 0;
+    for (size_t first = 0; first < points.size(); ++first) {
+      const size_t begin = points[first].begin;
+      for (size_t last = first; last < points.size(); ++last) {
+        const Span piece(begin, points[last].end);
+        if (last > first && piece.size() > longest_piece_) break;
+        const auto found = vocabulary_.find(piece.of(word.text));
+        const bool known = found != vocabulary_.end();
+        if (!known && last > first) continue;
+        const double score = best[begin].score + (known ? scores_[found->second] : unknown_score_);
+        if (score > best[piece.end].score) best[piece.end] = {score, begin, known ? found->second : unknown_};
+      }
+    }
+    const size_t first_token = tokens.size();
+    for (size_t end = word.text.size(); end > 0; end = best[end].begin) {
+      const Span origin = word.origin({best[end].begin, end});
+      if (best[end].id == unknown_ && tokens.size() > first_token && tokens.back().id == unknown_) {
+        tokens.back().bytes.begin = origin.begin;
+      } else {
+        tokens.push_back({best[end].id, origin});
+      }
+    }
+    std::reverse(tokens.begin() + first_token, tokens.end());
+  }
+
+  Regex words_{R"(▁[^▁\p{WSpace}]*|[^▁\p{WSpace}]+)"};
+  CharacterMap characters_;
+  Vocabulary vocabulary_;
+  std::vector<double> scores_;
+  int32_t unknown_;
+  double unknown_score_ = 0;
+  size_t longest_piece_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<Subwords> make_unigram(const TokenizerFile& file) {
+  require_step(file, "normalizer", "Precompiled");
+  require_step(file, "pre_tokenizer", "WhitespaceSplit+Metaspace");
+  return std::make_shared<Unigram>(file);
+}
+
+}  // namespace detect::text

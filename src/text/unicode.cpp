@@ -1,0 +1,96 @@
+#include "detect/text/unicode.hpp"
+
+#include <unicode/brkiter.h>
+#include <unicode/casemap.h>
+#include <unicode/ucnv.h>
+
+#include <algorithm>
+#include <format>
+#include <memory>
+
+#include "detect/base/error.hpp"
+
+namespace detect::text {
+namespace {
+
+using Breaker = std::unique_ptr<icu::BreakIterator>;
+
+Breaker make_breaker(icu::BreakIterator* (*create)(const icu::Locale&, UErrorCode&)) {
+  UErrorCode status = U_ZERO_ERROR;
+  Breaker breaker(create(icu::Locale::getRoot(), status));
+  if (U_FAILURE(status)) throw Error(std::format("ICU has no segmentation rules: {}", u_errorName(status)));
+  return breaker;
+}
+
+std::vector<Span> segments(icu::BreakIterator& breaker, std::string_view text, int least_status = 0) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUTextPointer view(utext_openUTF8(nullptr, text.data(), text.size(), &status));
+  breaker.setText(view.getAlias(), status);
+  std::vector<Span> found;
+  for (int begin = breaker.first(), end = breaker.next(); end != icu::BreakIterator::DONE; end = breaker.next()) {
+    if (breaker.getRuleStatus() >= least_status) found.emplace_back(begin, end);
+    begin = end;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string decode(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  int mark = 0;
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), bytes.size(), &mark, &status);
+  const icu::LocalUConverterPointer converter(ucnv_open(encoding != nullptr ? encoding : "UTF-8", &status));
+  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  const icu::UnicodeString decoded(bytes.data() + mark, bytes.size() - mark, converter.getAlias(), status);
+  if (U_FAILURE(status) || decoded.indexOf(u'\0') >= 0) {
+    throw Error("binary, or text in an encoding other than UTF-8; save it as UTF-8 text");
+  }
+  std::string text;
+  decoded.toUTF8String(text);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered;
+  icu::StringByteSink<std::string> sink(&lowered);
+  UErrorCode status = U_ZERO_ERROR;
+  icu::CaseMap::utf8ToLower("", 0, text, sink, nullptr, status);
+  return lowered;
+}
+
+size_t count_code_points(std::string_view text) { return std::ranges::count_if(text, starts_code_point); }
+
+size_t byte_offset(std::string_view text, size_t code_points) {
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (starts_code_point(text[i]) && code_points-- == 0) return i;
+  }
+  return text.size();
+}
+
+std::vector<Span> find_words(std::string_view text) {
+  thread_local const Breaker breaker = make_breaker(icu::BreakIterator::createWordInstance);
+  return segments(*breaker, text, UBRK_WORD_NONE_LIMIT);
+}
+
+std::vector<Span> find_sentences(std::string_view text) {
+  thread_local const Breaker breaker = make_breaker(icu::BreakIterator::createSentenceInstance);
+  return segments(*breaker, text);
+}
+
+std::vector<Span> find_graphemes(std::string_view text) {
+  thread_local const Breaker breaker = make_breaker(icu::BreakIterator::createCharacterInstance);
+  return segments(*breaker, text);
+}
+
+std::vector<Span> find_code_points(std::string_view text) {
+  std::vector<Span> found;
+  found.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (starts_code_point(text[i]) || found.empty()) found.emplace_back(i, i);
+    found.back().end = i + 1;
+  }
+  return found;
+}
+
+}  // namespace detect::text
