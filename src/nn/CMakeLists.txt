@@ -3,8 +3,8 @@ find_package(dnnl REQUIRED)
 find_package(hwy REQUIRED)
 
 detect_layer(nn
-  SOURCES classifier.cpp language_model.cpp model_config.cpp runtime.cpp weights.cpp
-          cpu/attention.cpp cpu/int8_kernels.cpp cpu/panel.cpp cpu/quantized_matrix.cpp cpu/vector_loops.cpp
+  SOURCES batcher.cpp classifier.cpp language_model.cpp model_config.cpp runtime.cpp weights.cpp
+          cpu/attention.cpp cpu/int8_kernels.cpp cpu/panel.cpp cpu/quantized_matrix.cpp cpu/training_kernels.cpp cpu/vector_loops.cpp
   PUBLIC detect_store
   PRIVATE detect_nn_core DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX)
 

@@ -1,10 +1,11 @@
 #include "detect/nn/classifier.hpp"
 
+#include "detect/base/error.hpp"
 #include "detect/base/hash.hpp"
 #include "nn/backend.hpp"
 #include "nn/core/bert.hpp"
 #include "nn/core/optimizer.hpp"
-#include "nn/cpu/panel.hpp"
+#include "nn/cpu/tuned_kernels.hpp"
 #include "nn/model_config.hpp"
 #include "nn/weights.hpp"
 
@@ -15,17 +16,17 @@ namespace {
 template <class Face>
 class Encoder : public Face {
  public:
-  Encoder(const Architecture& architecture, at::Device device, Bert network, const Sequence& warm_up)
-      : architecture(architecture), device(device), network(std::move(network)) {
+  Encoder(Batcher batcher, Bert network, const Sequence& warm_up)
+      : batcher(std::move(batcher)), network(std::move(network)) {
     const at::NoGradGuard no_gradients;
-    this->network.warm_up(warm_up_batch(warm_up, architecture, device));
+    this->network.warm_up(this->batcher.warm_up(warm_up));
   }
 
-  size_t max_tokens() const override { return architecture.max_tokens(); }
+  size_t max_tokens() const override { return batcher.architecture.max_tokens(); }
 
   std::vector<float> logits(std::span<const Sequence> sequences) const override {
     std::vector<float> all(sequences.size());
-    for_each_batch(sequences, architecture, device, [&](const Batch& batch, std::span<const size_t> indices) {
+    batcher.for_each(sequences, [&](const Batch& batch, std::span<const size_t> indices) {
       const std::vector<float> found = to_vector(machine_logit(network.logits(batch)));
       for (size_t i = 0; i < indices.size(); ++i) all[indices[i]] = found[i];
     });
@@ -33,25 +34,24 @@ class Encoder : public Face {
   }
 
  protected:
-  Architecture architecture;
-  at::Device device;
+  Batcher batcher;
   Bert network;
 };
 
 class EncoderTrainer final : public Encoder<Trainer> {
  public:
-  EncoderTrainer(const Architecture& architecture, at::Device device, Bert network, const Sequence& warm_up, fs::path base,
+  EncoderTrainer(Batcher batcher, Bert network, const Sequence& warm_up, fs::path base,
                  Parameters parameters, const TrainerOptions& options)
-      : Encoder(architecture, device, std::move(network), warm_up),
+      : Encoder(std::move(batcher), std::move(network), warm_up),
         base_(std::move(base)),
         options_(options),
         parameters_(std::move(parameters)),
         optimizer_(parameters_, options.weight_decay) {}
 
   double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine, double learning_rate) override {
-    seed_device(device, hash64(std::to_string(number), options_.seed));
-    const Tensor logits = network.logits(checked_batch(batch, architecture, device), options_.dropout);
-    return optimizer_.step(logits, to_tensor(machine, device), learning_rate);
+    seed_device(batcher.device, hash64(std::to_string(number), options_.seed));
+    const Tensor logits = network.logits(batcher.batch(batch), options_.dropout);
+    return optimizer_.step(logits, to_tensor(machine, batcher.device), learning_rate);
   }
 
   void save_checkpoint(const fs::path& file, const std::string& note) const override {
@@ -68,7 +68,7 @@ class EncoderTrainer final : public Encoder<Trainer> {
   }
 
   void save(const fs::path& folder, bool quantized) const override {
-    write_classifier_config(base_, folder, architecture.labels);
+    write_classifier_config(base_, folder, options_.labels);
     store::TensorWriter writer;
     add_weights(writer, parameters_, quantized);
     writer.write(folder / "model.safetensors");
@@ -88,7 +88,7 @@ std::unique_ptr<Classifier> load_classifier(const fs::path& folder, const Runtim
   if (architecture.labels > 2) throw Error(folder.string() + " has more than two labels");
   const Weights weights(folder / "model.safetensors");
   const Builder builder = make_builder(runtime, weights);
-  auto classifier = std::make_unique<Encoder<Classifier>>(architecture, builder.device, Bert(architecture, builder), warm_up);
+  auto classifier = std::make_unique<Encoder<Classifier>>(Batcher{architecture, builder.device, runtime.precision == "bf16"}, Bert(architecture, builder), warm_up);
   weights.release_pages();
   return classifier;
 }
@@ -110,9 +110,9 @@ std::unique_ptr<Trainer> load_trainer(const fs::path& folder, const Runtime& run
   frozen.parameters = &parameters;
   Builder trained = frozen;
   trained.trainable = true;
-  if (runtime.precision == "int8") trained.kernels = float_kernels(cpu::has_bf16() ? at::kBFloat16 : at::kFloat);
+  if (runtime.precision == "int8") trained.kernels = tuned_training_kernels();
   Bert network(architecture, trained, options.frozen_layers > 0 ? frozen : trained, options.frozen_layers);
-  return std::make_unique<EncoderTrainer>(architecture, trained.device, std::move(network), warm_up, folder, std::move(parameters), options);
+  return std::make_unique<EncoderTrainer>(Batcher{architecture, trained.device, runtime.precision != "fp32"}, std::move(network), warm_up, folder, std::move(parameters), options);
 }
 
 }  // namespace detect::nn

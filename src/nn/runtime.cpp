@@ -7,7 +7,7 @@
 
 #include "detect/base/options.hpp"
 #include "nn/backend.hpp"
-#include "nn/cpu/int8_kernels.hpp"
+#include "nn/cpu/tuned_kernels.hpp"
 
 namespace detect::nn {
 namespace {

@@ -4,9 +4,11 @@
 
 namespace detect::nn {
 
-Batch::Batch(std::span<const Sequence> sequences, at::Device device) : offsets{0} {
+Batch::Batch(std::span<const Sequence> sequences, at::Device device, bool few_shapes) : offsets{0} {
   int64_t longest = 0;
   for (const Sequence& sequence : sequences) longest = std::max<int64_t>(longest, sequence.size());
+  const auto rounded = [&](int64_t size, int64_t step) { return few_shapes ? (size + step - 1) / step * step : size; };
+  longest = rounded(longest, 16);
   std::vector<int64_t> all_ids;
   std::vector<int64_t> all_positions;
   std::vector<int64_t> rows;
@@ -25,6 +27,7 @@ Batch::Batch(std::span<const Sequence> sequences, at::Device device) : offsets{0
     }
     offsets.push_back(all_ids.size());
   }
+  for (auto* by_row : {&all_ids, &all_positions, &cells}) by_row->resize(rounded(offsets.back(), 128));
   ids = to_tensor(all_ids, device);
   positions = to_tensor(all_positions, device);
   first_rows = to_tensor(offsets, device).slice(0, 0, -1);

@@ -7,7 +7,9 @@ namespace detect::nn {
 
 // Sequences end to end, without padding. None may be empty.
 struct Batch {
-  Batch(std::span<const Sequence> sequences, at::Device device);
+  // oneDNN compiles bf16 kernels anew for every shape, which can take longer than running them. With
+  // `few_shapes`, sizes are rounded up by filler rows at the end, which no sequence sees.
+  Batch(std::span<const Sequence> sequences, at::Device device, bool few_shapes = false);
 
   std::vector<int64_t> offsets;  // Where each sequence starts, and where the last ends.
   Tensor ids;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "nn/cpu/matrix_view.hpp"
 #include "nn/cpu/vector_loops.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -17,27 +18,74 @@ namespace detect::nn::cpu::HWY_NAMESPACE {
 constexpr size_t kRows = 6;
 constexpr size_t kColumns = 2 * kLanes;
 
-// out[kRows, kColumns] = left[kRows, depth] * strip[depth, kColumns]
-HWY_INLINE void multiply_tile(const float* left, size_t left_stride, const float* strip, size_t depth, float* out, size_t out_stride) {
-  std::array<Vector, 2 * kRows> sums;
-  HWY_UNROLL(12)
-  for (Vector& sum : sums) sum = splat(0);
-  for (size_t k = 0; k < depth; ++k) {
-    const Vector low = hn::Load(kFloats, strip + k * kColumns);
-    const Vector high = hn::Load(kFloats, strip + k * kColumns + kLanes);
-    HWY_UNROLL(6)
-    for (size_t row = 0; row < kRows; ++row) {
-      const Vector factor = splat(left[row * left_stride + k]);
-      sums[2 * row] = hn::MulAdd(factor, low, sums[2 * row]);
-      sums[2 * row + 1] = hn::MulAdd(factor, high, sums[2 * row + 1]);
-    }
-  }
-  HWY_UNROLL(12)
-  for (size_t i = 0; i < sums.size(); ++i) hn::Store(sums[i], kFloats, out + i / 2 * out_stride + i % 2 * kLanes);
+HWY_INLINE void copy_scaled(const float* from, size_t size, float scale, float* to) {
+  for_each_vector(size, [&](size_t i, auto part) { part.store(kFloats, hn::Mul(part.load(from + i), splat(scale)), to + i); });
 }
 
-// Replaces the first `visible` scores by unnormalised weights and the rest by 0. Returns the weights' sum.
-HWY_INLINE float weigh(float* scores, size_t visible, size_t size) {
+// The right side of a product, in strips of kColumns columns.
+class Strips {
+ public:
+  void pack(MatrixView matrix) {
+    depth_ = matrix.rows;
+    values_.resize(std::max(values_.size(), depth_ * hwy::RoundUpTo(matrix.columns, kColumns)));
+    for (size_t first = 0; first < matrix.columns; first += kColumns) {
+      float* strip = &values_[first * depth_];
+      const size_t columns = std::min(kColumns, matrix.columns - first);
+      if (columns < kColumns) std::fill_n(strip, depth_ * kColumns, 0.F);
+      if (matrix.column_stride == 1) {
+        for (size_t k = 0; k < depth_; ++k) copy_scaled(matrix.data + k * matrix.row_stride + first, columns, 1, strip + k * kColumns);
+        continue;
+      }
+      for (size_t i = 0; i < columns; ++i) {
+        for (size_t k = 0; k < depth_; ++k) strip[k * kColumns + i] = matrix.at(k, first + i);
+      }
+    }
+  }
+
+  // out[left.rows, columns] = scale * left * this, over as many of its rows as `left` has columns.
+  void multiply(MatrixView left, size_t columns, float scale, float* out, size_t stride) const {
+    for (size_t row = 0; row < left.rows; row += kRows) {
+      for (size_t column = 0; column < columns; column += kColumns) {
+        multiply_tile(left.slice(row, kRows), &values_[column * depth_], std::min(kColumns, columns - column), scale, out + row * stride + column, stride);
+      }
+    }
+  }
+
+ private:
+  static HWY_INLINE void multiply_tile(MatrixView left, const float* strip, size_t columns, float scale, float* out, size_t stride) {
+    std::array<const float*, kRows> rows;
+    std::array<Vector, 2 * kRows> sums;
+    HWY_UNROLL(6)
+    for (size_t row = 0; row < kRows; ++row) {
+      rows[row] = left.data + std::min(row, left.rows - 1) * left.row_stride;
+      sums[2 * row] = sums[2 * row + 1] = splat(0);
+    }
+    for (size_t k = 0; k < left.columns; ++k) {
+      const Vector low = hn::Load(kFloats, strip + k * kColumns);
+      const Vector high = hn::Load(kFloats, strip + k * kColumns + kLanes);
+      HWY_UNROLL(6)
+      for (size_t row = 0; row < kRows; ++row) {
+        const Vector factor = splat(rows[row][k * left.column_stride]);
+        sums[2 * row] = hn::MulAdd(factor, low, sums[2 * row]);
+        sums[2 * row + 1] = hn::MulAdd(factor, high, sums[2 * row + 1]);
+      }
+    }
+    HWY_UNROLL(12)
+    for (size_t i = 0; i < sums.size(); ++i) {
+      const size_t first = i % 2 * kLanes;
+      if (i / 2 >= left.rows || first >= columns) continue;
+      const Vector value = hn::Mul(sums[i], splat(scale));
+      float* to = out + i / 2 * stride + first;
+      columns == kColumns ? hn::StoreU(value, kFloats, to) : hn::StoreN(value, kFloats, to, columns - first);
+    }
+  }
+
+  hwy::AlignedVector<float> values_;
+  size_t depth_ = 0;
+};
+
+// Over the first `visible` scores; the rest become 0.
+HWY_INLINE void softmax(float* scores, size_t visible, size_t size) {
   const Vector highest = splat(highest_of(scores, visible));
   Vector sum = splat(0);
   for_each_vector(visible, [&](size_t i, auto part) {
@@ -45,44 +93,81 @@ HWY_INLINE float weigh(float* scores, size_t visible, size_t size) {
     sum = hn::Add(sum, weight);
     part.store(kFloats, weight, scores + i);
   });
+  copy_scaled(scores, visible, 1 / hn::ReduceSum(kFloats, sum), scores);
   std::fill(scores + visible, scores + size, 0.F);
-  return hn::ReduceSum(kFloats, sum);
 }
 
-HWY_INLINE void copy_scaled(const float* from, size_t size, float scale, float* to) {
-  for_each_vector(size, [&](size_t i, auto part) { part.store(kFloats, hn::Mul(part.load(from + i), splat(scale)), to + i); });
+// Turns the gradient of a softmax's output into that of its input.
+HWY_INLINE void softmax_backward(const float* weights, size_t size, float* gradient) {
+  Vector sum = splat(0);
+  for_each_vector(size, [&](size_t i, auto part) { sum = hn::MulAdd(part.load(weights + i), part.load(gradient + i), sum); });
+  const Vector mean = hn::SumOfLanes(kFloats, sum);
+  for_each_vector(size, [&](size_t i, auto part) {
+    part.store(kFloats, hn::Mul(part.load(weights + i), hn::Sub(part.load(gradient + i), mean)), gradient + i);
+  });
 }
 
-void attend_head(const HeadView& head) {
-  const size_t keys = hwy::RoundUpTo(head.key_rows, kColumns);
-  const size_t width = hwy::RoundUpTo(head.width, kColumns);
+struct Head {
+  explicit Head(const HeadView& view)
+      : queries{view.queries, view.query_rows, view.width, 3 * view.model_width},
+        keys{view.queries + view.model_width, view.key_rows, view.width, queries.row_stride},
+        values{keys.data + view.model_width, view.key_rows, view.width, queries.row_stride},
+        scale(1 / std::sqrt(static_cast<float>(view.width))),
+        stride(hwy::RoundUpTo(view.key_rows, kLanes)),
+        causal(view.causal) {}
+
+  // Writes the attention weights of some queries to `out`.
+  MatrixView weigh(const Strips& packed_keys, size_t first, size_t count, float* out) const {
+    const MatrixView some = queries.slice(first, count);
+    const size_t seen = causal ? first + some.rows : keys.rows;
+    packed_keys.multiply(some, seen, scale, out, stride);
+    for (size_t row = 0; row < some.rows; ++row) softmax(out + row * stride, causal ? first + row + 1 : seen, seen);
+    return {out, some.rows, seen, stride};
+  }
+
+  MatrixView queries;
+  MatrixView keys;
+  MatrixView values;
+  float scale;
+  size_t stride;
+  bool causal;
+};
+
+float* scratch(size_t size) {
   thread_local hwy::AlignedVector<float> space;
-  space.assign(2 * keys * width + kRows * (keys + 2 * width), 0);
-  float* key_strips = space.data();                  // [keys / kColumns][width][kColumns]
-  float* value_strips = key_strips + keys * width;   // [width / kColumns][keys][kColumns]
-  float* scores = value_strips + keys * width;
-  float* queries = scores + kRows * keys;
-  float* mixed = queries + kRows * width;
+  space.resize(std::max(space.size(), size));
+  return space.data();
+}
 
-  for (size_t key = 0; key < head.key_rows; ++key) {
-    float* column = key_strips + key / kColumns * width * kColumns + key % kColumns;
-    const float* row = head.keys + key * head.stride;
-    for (size_t i = 0; i < head.width; ++i) column[i * kColumns] = row[i];
-    for (size_t i = 0; i < head.width; i += kColumns) {
-      copy_scaled(head.values + key * head.stride + i, std::min(kColumns, head.width - i), 1, value_strips + i * keys + key * kColumns);
-    }
+void attend_head(const HeadView& view) {
+  const Head head(view);
+  thread_local Strips keys;
+  thread_local Strips values;
+  keys.pack(head.keys.transposed());
+  values.pack(head.values);
+  float* weights = scratch(kRows * head.stride);
+  for (size_t first = 0; first < view.query_rows; first += kRows) {
+    values.multiply(head.weigh(keys, first, kRows, weights), view.width, 1, view.mixed + first * view.model_width, view.model_width);
   }
-  const float scale = 1 / std::sqrt(static_cast<float>(head.width));
-  for (size_t first = 0; first < head.query_rows; first += kRows) {
-    const size_t rows = std::min(kRows, head.query_rows - first);
-    const size_t seen = head.causal ? first + rows : head.key_rows;
-    for (size_t row = 0; row < rows; ++row) copy_scaled(head.queries + (first + row) * head.stride, head.width, scale, queries + row * width);
-    for (size_t key = 0; key < seen; key += kColumns) multiply_tile(queries, width, key_strips + key * width, head.width, scores + key, keys);
-    std::array<float, kRows> sums{};
-    for (size_t row = 0; row < rows; ++row) sums[row] = weigh(scores + row * keys, head.causal ? first + row + 1 : seen, seen);
-    for (size_t i = 0; i < width; i += kColumns) multiply_tile(scores, keys, value_strips + i * keys, seen, mixed + i, width);
-    for (size_t row = 0; row < rows; ++row) copy_scaled(mixed + row * width, head.width, 1 / sums[row], head.out + (first + row) * head.out_stride);
-  }
+}
+
+void attend_head_backward(const HeadView& view, float* gradients) {
+  const Head head(view);
+  const MatrixView upstream{view.mixed, view.query_rows, view.width, view.model_width};
+  thread_local Strips right;
+  const auto multiply = [&](MatrixView left, MatrixView by, float scale, float* out, size_t stride) {
+    right.pack(by);
+    right.multiply(left, by.columns, scale, out, stride);
+  };
+  float* slopes = scratch(2 * view.query_rows * head.stride);
+  right.pack(head.keys.transposed());
+  const MatrixView weights = head.weigh(right, 0, view.query_rows, slopes + view.query_rows * head.stride);
+  multiply(upstream, head.values.transposed(), 1, slopes, head.stride);
+  for (size_t row = 0; row < weights.rows; ++row) softmax_backward(weights.data + row * head.stride, weights.columns, slopes + row * head.stride);
+  const MatrixView score_slopes{slopes, weights.rows, weights.columns, head.stride};
+  multiply(score_slopes, head.keys, head.scale, gradients, head.queries.row_stride);
+  multiply(score_slopes.transposed(), head.queries, head.scale, gradients + view.model_width, head.queries.row_stride);
+  multiply(weights.transposed(), upstream, 1, gradients + 2 * view.model_width, head.queries.row_stride);
 }
 
 }  // namespace detect::nn::cpu::HWY_NAMESPACE
@@ -92,8 +177,11 @@ HWY_AFTER_NAMESPACE();
 namespace detect::nn::cpu {
 
 HWY_EXPORT(attend_head);
+HWY_EXPORT(attend_head_backward);
 
 void attend_head(const HeadView& head) { HWY_DYNAMIC_DISPATCH(attend_head)(head); }
+
+void attend_head_backward(const HeadView& head, float* gradients) { HWY_DYNAMIC_DISPATCH(attend_head_backward)(head, gradients); }
 
 }  // namespace detect::nn::cpu
 #endif

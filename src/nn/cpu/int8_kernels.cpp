@@ -1,4 +1,4 @@
-#include "nn/cpu/int8_kernels.hpp"
+#include "nn/cpu/tuned_kernels.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -129,31 +129,7 @@ class Int8Kernels final : public Kernels {
   }
 
   Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention) const override {
-    const MatrixView all = view(projected);
-    const size_t width = all.columns / 3;
-    const size_t head_width = width / heads;
-    const size_t sequences = batch.offsets.size() - 1;
-    const bool first_only = attention == Attention::first_token;
-    Tensor result = at::empty({static_cast<int64_t>(first_only ? sequences : all.rows), static_cast<int64_t>(width)});
-    float* out = result.data_ptr<float>();
-    parallel_for(sequences * heads, [&](size_t task) {
-      const size_t sequence = task / heads;
-      const size_t column = task % heads * head_width;
-      const size_t first = batch.offsets[sequence];
-      const size_t length = batch.offsets[sequence + 1] - first;
-      const float* queries = all.data + first * all.row_stride + column;
-      cpu::attend_head({.queries = queries,
-                        .keys = queries + width,
-                        .values = queries + 2 * width,
-                        .stride = all.row_stride,
-                        .out = out + (first_only ? sequence : first) * width + column,
-                        .out_stride = width,
-                        .query_rows = first_only ? 1 : length,
-                        .key_rows = length,
-                        .width = head_width,
-                        .causal = attention == Attention::causal});
-    });
-    return result;
+    return attend_unpadded(projected, batch.offsets, heads, attention);
   }
 };
 

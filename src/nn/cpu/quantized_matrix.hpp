@@ -5,21 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "nn/cpu/matrix_view.hpp"
 #include "nn/cpu/panel.hpp"
 #include "nn/cpu/vector_loops.hpp"
 
 namespace detect::nn::cpu {
-
-// A strided view of floats.
-struct MatrixView {
-  const float* data;
-  size_t rows;
-  size_t columns;
-  size_t row_stride;
-  size_t column_stride = 1;
-
-  float at(size_t row, size_t column) const { return data[row * row_stride + column * column_stride]; }
-};
 
 // Up to Panel::kMaxRows inputs in 8 bits, each with its own scale.
 struct InputBlock {

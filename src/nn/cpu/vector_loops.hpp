@@ -49,17 +49,17 @@ Moments logit_moments(const float* logits, size_t size, float target);
 
 // One head of one sequence.
 struct HeadView {
-  const float* queries;
-  const float* keys;
-  const float* values;
-  size_t stride;
-  float* out;
-  size_t out_stride;
+  const float* queries;  // In rows that hold every head's queries, then keys, then values.
+  float* mixed;
+  size_t model_width;
+  size_t width;
   size_t query_rows;
   size_t key_rows;
-  size_t width;
   bool causal;
 };
 void attend_head(const HeadView& head);
+
+// Reads the output's gradient from `mixed`, and writes the inputs' to `gradients`, laid out as `queries`.
+void attend_head_backward(const HeadView& head, float* gradients);
 
 }  // namespace detect::nn::cpu

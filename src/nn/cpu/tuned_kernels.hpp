@@ -9,4 +9,10 @@ namespace detect::nn {
 // After that, a sequence's result depends on that sequence alone.
 std::shared_ptr<const Kernels> int8_kernels();
 
+// With gradients: products in bf16 where the processor has it, and attention without padding.
+std::shared_ptr<const Kernels> tuned_training_kernels();
+
+// The attention of both. Queries, keys and values are fp32 and contiguous.
+Tensor attend_unpadded(const Tensor& projected, const std::vector<int64_t>& offsets, int64_t heads, Attention attention);
+
 }  // namespace detect::nn
