@@ -12,7 +12,8 @@ namespace {
 spdlog::logger& logger() {
   static spdlog::logger instance = [] {
     spdlog::logger made("detect", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made.set_pattern(isatty(STDERR_FILENO) != 0 ? "\r\033[Kdetect: %v" : "detect: %v");  // Over any progress line.
+    made.set_pattern(isatty(STDERR_FILENO) != 0 ? "\r\033[Kdetect: %v"
+                                                : "detect: %v");  // Over any progress line.
     return made;
   }();
   return instance;

@@ -27,7 +27,8 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 std::string type_mismatch(const Json& value, const Json& example) {
   if (example.is_null()) return "";
   if (example.is_number_integer()) {
-    const bool fits = value.is_number_integer() && value >= 0 && (example.is_number_unsigned() || value <= INT32_MAX);
+    const bool fits =
+        value.is_number_integer() && value >= 0 && (example.is_number_unsigned() || value <= INT32_MAX);
     return fits ? "" : "a whole number, 0 or more";
   }
   if (example.is_number()) return value.is_number() ? "" : "a number";
@@ -38,7 +39,8 @@ std::string type_mismatch(const Json& value, const Json& example) {
 
 Json read_json(const fs::path& path) {
   const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMaxDepth) throw Error(std::format("{} is nested more than {} deep", path.string(), kMaxDepth));
+    if (depth > kMaxDepth)
+      throw Error(std::format("{} is nested more than {} deep", path.string(), kMaxDepth));
     return true;
   };
   try {
@@ -55,10 +57,12 @@ void write_json(const fs::path& path, const Json& value) {
 
 void require_known(std::string_view what, std::string_view name, const std::vector<std::string>& known) {
   if (std::ranges::find(known, name) != known.end()) return;
-  const auto nearest = std::ranges::min(known, {}, [&](const auto& other) { return edit_distance(name, other); });
+  const auto nearest =
+      std::ranges::min(known, {}, [&](const auto& other) { return edit_distance(name, other); });
   std::string all;
   for (const auto& other : known) all += (all.empty() ? "" : ", ") + other;
-  throw UsageError(std::format(R"({} "{}" is unknown; did you mean "{}"? (known: {}))", what, name, nearest, all));
+  throw UsageError(
+      std::format(R"({} "{}" is unknown; did you mean "{}"? (known: {}))", what, name, nearest, all));
 }
 
 void check_options(const Json& given, const Json& defaults, const std::string& where) {

@@ -26,7 +26,8 @@ ExitCode evaluate(Arguments& arguments, const Shared& shared) {
   if (arguments.model.empty() && arguments.scores.empty()) throw UsageError("give --model or --scores");
   for (std::string& tag : arguments.tags) tag = text::lower_case(tag);
   const std::vector<std::string> usual_tags{"generator", "domain", "attack", "language", "source", "split"};
-  experiment::Evaluation evaluation(arguments.tags.empty() ? usual_tags : arguments.tags, arguments.threshold);
+  experiment::Evaluation evaluation(arguments.tags.empty() ? usual_tags : arguments.tags,
+                                    arguments.threshold);
   std::optional<experiment::ScoreFile> scores;
   if (!arguments.scores.empty()) scores.emplace(arguments.scores);
 
@@ -44,12 +45,14 @@ ExitCode evaluate(Arguments& arguments, const Shared& shared) {
   corpus::read_documents(arguments.data, take, scores ? corpus::Texts::optional : corpus::Texts::required);
   Json results{{scores ? "scores" : "model", arguments.scores}};
   if (!waiting.empty()) {
-    const auto rows = experiment::score_all(experiment::Model(experiment::open_bundle(arguments.model), shared.runtime), waiting);
+    const auto rows = experiment::score_all(
+        experiment::Model(experiment::open_bundle(arguments.model), shared.runtime), waiting);
     for (size_t i = 0; i < rows.size(); ++i) evaluation.add(waiting[i], &rows[i]);
     results["model"] = rows[0].model;
   }
   results.update(evaluation.results());
-  if (evaluation.scored() == 0) throw Error("no document has a score; unscored, by cause: " + results["overall"]["unscored"].dump());
+  if (evaluation.scored() == 0)
+    throw Error("no document has a score; unscored, by cause: " + results["overall"]["unscored"].dump());
   for (const std::string& tag : arguments.tags) {
     if (!results["by"].contains(tag)) log::warn(std::format(R"(no document has the tag "{}")", tag));
   }
@@ -64,10 +67,14 @@ Command eval_command(CLI::App& app) {
   app.description("Measure a model, or a file of scores, against labels");
   app.footer("Example: detect eval --model lite --by generator test.jsonl");
   auto* model = app.add_option("--model,-m", arguments->model, "default, lite or a bundle's folder");
-  app.add_option("--scores", arguments->scores, "JSON Lines as `score` writes them, joined to DATA by id")->excludes(model);
-  app.add_option("--format", arguments->format, "A table by default")->check(CLI::IsMember({"table", "json"}));
-  app.add_option("--by", arguments->tags, "A tag to slice by, instead of the usual ones; may be repeated")->allow_extra_args(false);
-  app.add_option("--threshold", arguments->threshold, "Flag by a probability above this, instead of by verdict");
+  app.add_option("--scores", arguments->scores, "JSON Lines as `score` writes them, joined to DATA by id")
+      ->excludes(model);
+  app.add_option("--format", arguments->format, "A table by default")
+      ->check(CLI::IsMember({"table", "json"}));
+  app.add_option("--by", arguments->tags, "A tag to slice by, instead of the usual ones; may be repeated")
+      ->allow_extra_args(false);
+  app.add_option("--threshold", arguments->threshold,
+                 "Flag by a probability above this, instead of by verdict");
   app.add_option("DATA", arguments->data, "Labelled JSON Lines, or folders of them")->required();
   return [arguments](const Shared& shared) { return evaluate(*arguments, shared); };
 }

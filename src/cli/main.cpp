@@ -17,10 +17,13 @@ void add_shared_options(CLI::App& app, Shared& shared) {
   };
   add("--device", shared.runtime.device, "auto, cpu, cuda or cuda:N");
   add("--precision", shared.runtime.precision, "auto (int8 on a CPU, fp32 on a GPU), fp32, bf16 or int8");
-  add("--threads", shared.threads, "How many threads to use; by default, one a core")->check(CLI::Range(1, 1024));
+  add("--threads", shared.threads, "How many threads to use; by default, one a core")
+      ->check(CLI::Range(1, 1024));
   add("--seed", shared.seed, "Replaces the config's seed");
-  add("--set", shared.settings, "Changes a key of the config: --set options.epochs=2")->allow_extra_args(false);
-  app.add_flag("--quiet,-q", shared.quiet, "Print only results, warnings and errors")->group("SHARED OPTIONS");
+  add("--set", shared.settings, "Changes a key of the config: --set options.epochs=2")
+      ->allow_extra_args(false);
+  app.add_flag("--quiet,-q", shared.quiet, "Print only results, warnings and errors")
+      ->group("SHARED OPTIONS");
 }
 
 int run(int argc, char** argv) {
@@ -30,8 +33,11 @@ int run(int argc, char** argv) {
   Shared shared;
   add_shared_options(app, shared);
   std::map<const CLI::App*, Command> commands;
-  for (const auto& [name, declare] : {std::pair{"score", score_command}, {"train", train_command}, {"fuse", fuse_command},
-                                      {"eval", eval_command}, {"models", models_command}}) {
+  for (const auto& [name, declare] : {std::pair{"score", score_command},
+                                      {"train", train_command},
+                                      {"fuse", fuse_command},
+                                      {"eval", eval_command},
+                                      {"models", models_command}}) {
     CLI::App& command = *app.add_subcommand(name);
     commands[&command] = declare(command);
     add_shared_options(command, shared);

@@ -28,7 +28,8 @@ std::string choose_format(const Arguments& arguments) {
   if (extension == ".csv") return "csv";
   if (extension == ".txt") return "table";
   if (extension == ".jsonl" || extension == ".ndjson" || extension.empty()) return "jsonl";
-  throw UsageError(std::format("--out {}: end it in .jsonl, .csv or .txt, or give --format", arguments.out.string()));
+  throw UsageError(
+      std::format("--out {}: end it in .jsonl, .csv or .txt, or give --format", arguments.out.string()));
 }
 
 ExitCode score(const Arguments& arguments, const Shared& shared) {
@@ -50,13 +51,16 @@ ExitCode score(const Arguments& arguments, const Shared& shared) {
     progress.advance();
     ++rows;
     flagged |= row.verdict == stats::Verdict::likely_machine;
-    if (row.failed() && ++failed <= kMostWarnings && (file || format != "table")) log::warn(std::format("{}: {}", row.id, row.reason));
+    if (row.failed() && ++failed <= kMostWarnings && (file || format != "table"))
+      log::warn(std::format("{}: {}", row.id, row.reason));
   });
-  corpus::read_documents(arguments.inputs, [&](corpus::Document&& document) { stream.add(std::move(document)); });
+  corpus::read_documents(arguments.inputs,
+                         [&](corpus::Document&& document) { stream.add(std::move(document)); });
   stream.flush();
   if (rows == 0) throw Error("the inputs hold no documents");
   if (file) file->commit();
-  if (flagged && format == "table") log::info("likely_machine is a reason to look closer, never proof: some human writing gets it too");
+  if (flagged && format == "table")
+    log::info("likely_machine is a reason to look closer, never proof: some human writing gets it too");
   if (failed > 0) log::warn(std::format("{} of {} documents could not be read", failed, rows));
   return failed > 0 ? kSomeUnreadable : kDone;
 }
@@ -68,10 +72,12 @@ Command score_command(CLI::App& app) {
   app.description("Give each document a score and a verdict");
   app.footer("Example: detect score --out scores.csv essays/");
   app.add_option("--model,-m", arguments->model, "default, lite (needs no download) or a bundle's folder");
-  app.add_option("--format", arguments->format, "By default a table on a terminal, JSON Lines in a pipe, or as --out ends")
+  app.add_option("--format", arguments->format,
+                 "By default a table on a terminal, JSON Lines in a pipe, or as --out ends")
       ->check(CLI::IsMember({"table", "jsonl", "csv"}));
   app.add_option("--out,-o", arguments->out, "Write to this file");
-  app.add_option("INPUT", arguments->inputs, ".txt, .md, .jsonl or .jsonl.gz files, folders, or - for stdin")->required();
+  app.add_option("INPUT", arguments->inputs, ".txt, .md, .jsonl or .jsonl.gz files, folders, or - for stdin")
+      ->required();
   return [arguments](const Shared& shared) { return score(*arguments, shared); };
 }
 

@@ -15,7 +15,8 @@ Command train_command(CLI::App& app) {
   app.footer("Example: detect train configs/tfidf_svm.json --data labelled.jsonl --out my-model");
   app.add_option("CONFIG", arguments->config, "A JSON config")->required();
   app.add_option("--out,-o", arguments->out, "The bundle's folder")->required();
-  app.add_option("--data", arguments->data, "Labelled JSON Lines, or a folder of them; may be repeated")->allow_extra_args(false);
+  app.add_option("--data", arguments->data, "Labelled JSON Lines, or a folder of them; may be repeated")
+      ->allow_extra_args(false);
   return [arguments](const Shared& shared) {
     const Json config = shared.overriding(experiment::read_config(arguments->config), arguments->data);
     experiment::train(experiment::parse_config(config), arguments->out, shared.runtime);

@@ -40,10 +40,12 @@ class Cleaner {
       example.held_out |= rule.hold_out;
       skip_words = std::max(skip_words, rule.skip_words);
     }
-    if (std::ranges::any_of(drop_, [&](const auto& pattern) { return !pattern.find_all(whole).empty(); })) example.weight = 0;
+    if (std::ranges::any_of(drop_, [&](const auto& pattern) { return !pattern.find_all(whole).empty(); }))
+      example.weight = 0;
     if (example.weight == 0) return;
 
-    auto kept = text::MappedText::unchanged(std::string_view(whole).substr(opening_size(example, whole, skip_words)));
+    auto kept =
+        text::MappedText::unchanged(std::string_view(whole).substr(opening_size(example, whole, skip_words)));
     for (const auto& pattern : erase_) pattern.replace_all(kept, " ");
     Prepared prepared = prepare(kept.text, preprocessing_);
     if (prepared.status != Status::ok) example.weight = 0;
@@ -76,8 +78,10 @@ DataOptions parse_data_options(const Json& given) {
   for (const Json& rule : given.value("rules", Json::array())) {
     require_option(parse_options<DataRule>(rule, "data.rules").weight >= 0, "data.rules.weight", "0 or more");
   }
-  require_option(options.validation_share >= 0 && options.validation_share <= 1, "data.validation_share", "from 0 to 1");
-  if (options.paths.empty()) throw UsageError(R"(no data is named; give --data, or "data.paths" in the config)");
+  require_option(options.validation_share >= 0 && options.validation_share <= 1, "data.validation_share",
+                 "from 0 to 1");
+  if (options.paths.empty())
+    throw UsageError(R"(no data is named; give --data, or "data.paths" in the config)");
   return options;
 }
 
@@ -99,8 +103,10 @@ std::vector<Example> load_examples(const DataOptions& options, const Preprocessi
   const size_t usable = examples.size();
   std::unordered_set<uint64_t> seen;
   std::erase_if(examples, [&](const Example& example) { return !seen.insert(example.fingerprint).second; });
-  log::info(std::format("kept {} of {} documents ({} mixed or not selected, {} dropped, too short or not in the language, {} repeats)",
-                        examples.size(), read, read - chosen, chosen - usable, usable - examples.size()));
+  log::info(
+      std::format("kept {} of {} documents ({} mixed or not selected, {} dropped, too short or not in the "
+                  "language, {} repeats)",
+                  examples.size(), read, read - chosen, chosen - usable, usable - examples.size()));
   return examples;
 }
 
@@ -114,15 +120,18 @@ Dataset split_examples(std::vector<Example> examples, const DataOptions& options
     if (tag.empty() || tag == "test") return tag;
     if (tag == "train" || tag == "training") return "train";
     if (tag == "validation" || tag == "valid" || tag == "val" || tag == "dev") return "validation";
-    throw Error(std::format(R"({}: the split "{}" is not train, validation or test; rename it, or set data.use_split_tag to false)",
-                            example.document.place, tag));
+    throw Error(std::format(
+        R"({}: the split "{}" is not train, validation or test; rename it, or set data.use_split_tag to false)",
+        example.document.place, tag));
   };
-  const bool tags_validation = std::ranges::any_of(examples, [&](const auto& example) { return part_of(example) == "validation"; });
+  const bool tags_validation =
+      std::ranges::any_of(examples, [&](const auto& example) { return part_of(example) == "validation"; });
   Dataset dataset;
   for (Example& example : examples) {
     const std::string part = part_of(example);
     if (part == "test") continue;
-    const bool drawn = (part.empty() || !tags_validation) && Random(seed, example.group).uniform() < options.validation_share;
+    const bool drawn = (part.empty() || !tags_validation) &&
+                       Random(seed, example.group).uniform() < options.validation_share;
     const bool validates = part == "validation" || held_out.contains(example.group) || drawn;
     (validates ? dataset.validation : dataset.train).push_back(std::move(example));
   }
@@ -131,8 +140,9 @@ Dataset split_examples(std::vector<Example> examples, const DataOptions& options
 
 void require_both_classes(size_t humans, size_t machines, std::string_view part) {
   if (humans == 0 || machines == 0) {
-    throw Error(std::format("{} has {} human and {} machine texts, and needs both; add data, or change how it is split",
-                            part, humans, machines));
+    throw Error(std::format(
+        "{} has {} human and {} machine texts, and needs both; add data, or change how it is split", part,
+        humans, machines));
   }
 }
 

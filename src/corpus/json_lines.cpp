@@ -46,7 +46,8 @@ std::optional<JsonLine> JsonLines::next() {
     JsonLine line{std::format("{}:{}", name_, ++number_)};
     if (bytes->size() > kMaxDocumentBytes) {
       line.status = Status::too_large;
-      line.reason = std::format("this line holds more than {} MB; split the document", kMaxDocumentBytes >> 20);
+      line.reason =
+          std::format("this line holds more than {} MB; split the document", kMaxDocumentBytes >> 20);
       return line;
     }
     if (bytes->starts_with("\uFEFF")) bytes->erase(0, 3);

@@ -10,9 +10,10 @@
 namespace detect::corpus {
 
 void Preprocessing::check() const {
-  require_option(passage_words == 0 || passage_words >= std::max<size_t>(2 * min_words, 8), "preprocessing.passage_words",
-                 "0, or at least 8 and twice min_words");
-  require_option(languages.empty() || languages == std::vector<std::string>{"en"}, "preprocessing.languages", R"([] or ["en"])");
+  require_option(passage_words == 0 || passage_words >= std::max<size_t>(2 * min_words, 8),
+                 "preprocessing.passage_words", "0, or at least 8 and twice min_words");
+  require_option(languages.empty() || languages == std::vector<std::string>{"en"}, "preprocessing.languages",
+                 R"([] or ["en"])");
 }
 
 Prepared prepare(std::string_view text, const Preprocessing& preprocessing) {

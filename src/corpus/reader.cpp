@@ -29,13 +29,17 @@ Document failed(const std::string& place, const std::string& reason, Status stat
 Document text_document(ByteStream& stream, const std::string& place) {
   const std::string bytes = stream.rest(kMaxDocumentBytes);
   if (bytes.size() > kMaxDocumentBytes) {
-    return failed(place, std::format("it holds more than {} MB; split it", kMaxDocumentBytes >> 20), Status::too_large);
+    return failed(place, std::format("it holds more than {} MB; split it", kMaxDocumentBytes >> 20),
+                  Status::too_large);
   }
   return {.id = place, .text = text::decode(bytes), .place = place};
 }
 
 Document json_document(JsonLine line, Texts texts) {
-  Document document{.id = line.scalar("id").value_or(line.place), .place = line.place, .status = line.status, .reason = line.reason};
+  Document document{.id = line.scalar("id").value_or(line.place),
+                    .place = line.place,
+                    .status = line.status,
+                    .reason = line.reason};
   if (line.status != Status::ok) return document;
   for (const auto& [key, value] : line.object.items()) {
     if (key == "text" || key == "id") continue;
@@ -78,9 +82,11 @@ class Source {
     }
     stream_.emplace(path_);
     const Format format = format_of(path_);
-    if (format == Format::unsupported) throw Error("this type of file is not read; save it as .txt, .md or .jsonl");
+    if (format == Format::unsupported)
+      throw Error("this type of file is not read; save it as .txt, .md or .jsonl");
     const std::string_view opening = stream_->peek();
-    const bool opens_object = opening.substr(std::min(opening.find_first_not_of("\uFEFF \t\r\n"), opening.size())).starts_with('{');
+    const bool opens_object =
+        opening.substr(std::min(opening.find_first_not_of("\uFEFF \t\r\n"), opening.size())).starts_with('{');
     if (format == Format::json_lines || (format == Format::unnamed && opens_object)) {
       lines_.emplace(*stream_, path_);
       return read();
@@ -99,13 +105,15 @@ class Source {
 void read_path(const fs::path& path, std::vector<fs::path>& ancestors, const Visit& visit, Texts texts) {
   std::error_code failure;
   if (path == "-" || !fs::is_directory(path, failure)) {
-    if (!ancestors.empty() && fs::is_other(path, failure)) return visit(failed(path, "this is not a regular file"));
+    if (!ancestors.empty() && fs::is_other(path, failure))
+      return visit(failed(path, "this is not a regular file"));
     Source source(path, texts);
     while (auto document = source.next()) visit(std::move(*document));
     return;
   }
   const fs::path real = fs::canonical(path, failure);
-  if (std::ranges::find(ancestors, real) != ancestors.end()) return;  // A link back up: its files are read there.
+  if (std::ranges::find(ancestors, real) != ancestors.end())
+    return;  // A link back up: its files are read there.
   std::set<std::string> names;
   for (fs::directory_iterator entry(path, failure), end; entry != end; entry.increment(failure)) {
     if (const std::string name = entry->path().filename(); !name.starts_with('.')) names.insert(name);
@@ -124,10 +132,14 @@ void read_documents(const std::vector<std::string>& inputs, const Visit& visit, 
 }
 
 void read_strictly(const std::vector<std::string>& inputs, const Visit& visit, Texts texts) {
-  read_documents(inputs, [&](Document&& document) {
-    if (document.status != Status::ok) throw Error(std::format("{}: {}", document.place, document.reason));
-    visit(std::move(document));
-  }, texts);
+  read_documents(
+      inputs,
+      [&](Document&& document) {
+        if (document.status != Status::ok)
+          throw Error(std::format("{}: {}", document.place, document.reason));
+        visit(std::move(document));
+      },
+      texts);
 }
 
 void require_not_input(const fs::path& output, const std::vector<std::string>& inputs) {
@@ -137,7 +149,8 @@ void require_not_input(const fs::path& output, const std::vector<std::string>& i
     std::error_code missing;
     const fs::path read = fs::canonical(input == "-" ? "/dev/stdin" : input, missing);
     if (!missing && (read == written || written.starts_with((read / "").string()))) {
-      throw UsageError(std::format("{} is among the inputs ({}); choose another --out", output.string(), input));
+      throw UsageError(
+          std::format("{} is among the inputs ({}); choose another --out", output.string(), input));
     }
   }
 }

@@ -15,7 +15,8 @@ class Urn {
     for (const Example& example : examples) {
       if (example.machine == machine) examples_.push_back(&example);
     }
-    std::ranges::stable_sort(examples_, std::greater{}, [](const Example* example) { return example->prose.words(); });
+    std::ranges::stable_sort(examples_, std::greater{},
+                             [](const Example* example) { return example->prose.words(); });
     double sum = 0;
     for (const Example* example : examples_) cumulative_.push_back(sum += chances[example - examples.data()]);
   }
@@ -25,7 +26,8 @@ class Urn {
   const Example& draw(size_t least_words, Random& random) const {
     const auto long_enough = [&](const Example* example) { return example->prose.words() >= least_words; };
     const size_t count = std::ranges::partition_point(examples_, long_enough) - examples_.begin();
-    return *examples_[std::ranges::lower_bound(cumulative_, random.uniform() * cumulative_[count - 1]) - cumulative_.begin()];
+    return *examples_[std::ranges::lower_bound(cumulative_, random.uniform() * cumulative_[count - 1]) -
+                      cumulative_.begin()];
   }
 
  private:
@@ -36,18 +38,22 @@ class Urn {
 }  // namespace
 
 std::vector<double> Sampler::chances(const std::vector<Example>& examples) const {
-  const auto stratum = [&](const Example& example) { return std::pair(example.machine, example.document.tag(options_.balance_by)); };
+  const auto stratum = [&](const Example& example) {
+    return std::pair(example.machine, example.document.tag(options_.balance_by));
+  };
   std::map<std::pair<bool, std::string>, double> sizes;
   for (const Example& example : examples) ++sizes[stratum(example)];
   std::vector<double> chances;
   chances.reserve(examples.size());
-  for (const Example& example : examples) chances.push_back(example.weight / std::sqrt(sizes[stratum(example)]));
+  for (const Example& example : examples)
+    chances.push_back(example.weight / std::sqrt(sizes[stratum(example)]));
   return chances;
 }
 
 // Log-uniform: short crops are cheaper, and are where detectors fail.
 size_t Sampler::crop_length(size_t longest, Random& random) const {
-  const double most = preprocessing_.passage_words > 0 ? std::min(longest, preprocessing_.passage_words) : longest;
+  const double most =
+      preprocessing_.passage_words > 0 ? std::min(longest, preprocessing_.passage_words) : longest;
   const double least = std::min<double>(most, std::max<size_t>(preprocessing_.min_words, 1));
   return std::lround(least * std::pow(most / least, random.uniform()));
 }
@@ -57,7 +63,8 @@ std::vector<Sample> Sampler::epoch(const std::vector<Example>& examples, uint64_
   std::vector<Sample> samples;
   if (options_.crops == 0) {
     for (const Example& example : examples) {
-      for (const auto& passage : example.prose.passages(preprocessing_.passage_words)) samples.push_back({passage, &example});
+      for (const auto& passage : example.prose.passages(preprocessing_.passage_words))
+        samples.push_back({passage, &example});
     }
   } else {
     const auto weights = chances(examples);

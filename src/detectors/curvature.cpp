@@ -33,8 +33,10 @@ struct BaseModel {
     fs::path folder = store::Hub::from_environment().fetch(model, revision, kModelFiles);
     for (const auto& [file, checksum] : checksums) {
       if (store::file_checksum(folder / file) == checksum) continue;
-      throw store::DownloadError(std::format("{} is cut off, damaged or not the file that the bundle was fitted with; delete it to fetch it again",
-                                             (folder / file).string()));
+      throw store::DownloadError(
+          std::format("{} is cut off, damaged or not the file that the bundle was fitted with; delete it to "
+                      "fetch it again",
+                      (folder / file).string()));
     }
     return folder;
   }
@@ -61,7 +63,8 @@ class OnePass {
     }
     std::vector<std::vector<nn::TokenStatistics>> judged(passages.size());
     const auto windows = model_->statistics(sequences);
-    for (size_t i = 0; i < windows.size(); ++i) std::ranges::copy(windows[i], std::back_inserter(judged[owners[i]]));
+    for (size_t i = 0; i < windows.size(); ++i)
+      std::ranges::copy(windows[i], std::back_inserter(judged[owners[i]]));
     learn::Rows rows(passages.size());
     for (const std::string& name : options_.statistics) {
       for (size_t i = 0; i < rows.size(); ++i) rows[i].push_back(find_statistic(name).of(judged[i]));
@@ -78,7 +81,8 @@ class OnePass {
 class Curvature final : public PassageDetector {
  public:
   Curvature(const store::Bundle& bundle, const nn::Runtime& runtime)
-      : pass_(bundle.manifest().at("options"), bundle.manifest().at("fitted").at("base").get<BaseModel>().fetch(), runtime),
+      : pass_(bundle.manifest().at("options"),
+              bundle.manifest().at("fitted").at("base").get<BaseModel>().fetch(), runtime),
         combination_(bundle.manifest()["fitted"].at("combination")) {
     if (combination_.weights.size() != bundle.manifest()["options"].at("statistics").size()) {
       throw Error(bundle.folder().string() + " is damaged: its weights do not fit its statistics");
@@ -102,7 +106,8 @@ learn::LinearModel fit_combination(const OnePass& pass, std::span<const corpus::
   std::vector<bool> machine;
   Progress progress("language model", "texts", samples.size());
   for (size_t first = 0; first < samples.size(); first += kAtOnce) {
-    const auto found = pass.statistics(passages_of(samples.subspan(first, std::min(kAtOnce, samples.size() - first))));
+    const auto found =
+        pass.statistics(passages_of(samples.subspan(first, std::min(kAtOnce, samples.size() - first))));
     for (size_t i = 0; i < found.size(); ++i) {
       if (std::isnan(found[i][0])) continue;
       rows.push_back(found[i]);
@@ -134,7 +139,8 @@ Json fit(const Json& given, const Training& training) {
   for (const std::string& file : kModelFiles) base.checksums[file] = store::file_checksum(folder / file);
   learn::LinearModel combination{{1}};
   if (options.statistics.size() > 1) {
-    combination = fit_combination(OnePass(options, folder, training.runtime), training.sampler.epoch(training.data.train, 0));
+    combination = fit_combination(OnePass(options, folder, training.runtime),
+                                  training.sampler.epoch(training.data.train, 0));
   }
   return {{"base", base}, {"combination", combination}};
 }

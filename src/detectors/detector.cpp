@@ -12,7 +12,8 @@ std::vector<Score> PassageDetector::score(std::span<const Passages> documents) c
     Score& score = scores.emplace_back();
     double words = 0;
     for (const text::Passage& passage : document) words += passage.words;
-    for (const text::Passage& passage : document) score.value += passage.words / words * score.passages.emplace_back(*next++);
+    for (const text::Passage& passage : document)
+      score.value += passage.words / words * score.passages.emplace_back(*next++);
   }
   return scores;
 }

@@ -37,7 +37,8 @@ Json complete(const Json& given) {
   require_option(options.evaluation_texts >= 2, "options.evaluation_texts", "at least 2");
   require_option(options.learning_rate > 0, "options.learning_rate", "above 0");
   require_option(options.weight_decay >= 0, "options.weight_decay", "0 or more");
-  require_option(options.warmup_share >= 0 && options.warmup_share < 1, "options.warmup_share", "from 0 to below 1");
+  require_option(options.warmup_share >= 0 && options.warmup_share < 1, "options.warmup_share",
+                 "from 0 to below 1");
   require_option(options.dropout >= 0 && options.dropout < 1, "options.dropout", "from 0 to below 1");
   return options;
 }

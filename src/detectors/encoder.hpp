@@ -25,9 +25,9 @@ struct EncoderOptions {
   size_t checkpoint_every = 200;
   bool quantize = true;
 };
-DETECT_JSON_FIELDS(EncoderOptions, base, revision, max_tokens, truncate, labels, frozen_layers, epochs, batch_size,
-                   learning_rate, warmup_share, weight_decay, dropout, evaluate_every, evaluation_texts, patience,
-                   checkpoint_every, quantize)
+DETECT_JSON_FIELDS(EncoderOptions, base, revision, max_tokens, truncate, labels, frozen_layers, epochs,
+                   batch_size, learning_rate, warmup_share, weight_decay, dropout, evaluate_every,
+                   evaluation_texts, patience, checkpoint_every, quantize)
 
 // A classifier with its tokenizer: from passages to windows to scores.
 struct EncoderReader {

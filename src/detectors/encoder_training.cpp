@@ -28,22 +28,28 @@ struct State {
   std::vector<Evaluation> history;
 
   // The last of equals, which has trained longest.
-  size_t best() const { return history.rend() - std::ranges::max_element(history.rbegin(), history.rend(), {}, &Evaluation::auroc) - 1; }
+  size_t best() const {
+    return history.rend() -
+           std::ranges::max_element(history.rbegin(), history.rend(), {}, &Evaluation::auroc) - 1;
+  }
   size_t evaluations_without_gain() const {
-    return history.empty() ? 0 : history.end() - std::ranges::max_element(history, {}, &Evaluation::auroc) - 1;
+    return history.empty() ? 0
+                           : history.end() - std::ranges::max_element(history, {}, &Evaluation::auroc) - 1;
   }
 };
 DETECT_JSON_FIELDS(State, run, step, loss_sum, history)
 
 // Batches of like length, in random order: attention pads to a batch's longest.
-std::vector<std::vector<corpus::Sample>> make_batches(std::vector<corpus::Sample> samples, size_t size, Random random) {
+std::vector<std::vector<corpus::Sample>> make_batches(std::vector<corpus::Sample> samples, size_t size,
+                                                      Random random) {
   constexpr size_t kSortedTogether = 32;
   std::vector<std::vector<corpus::Sample>> batches;
   const auto at = [&](size_t i) { return samples.begin() + std::min(i, samples.size()); };
   for (size_t first = 0; first < samples.size(); first += size) {
     if (batches.size() % kSortedTogether == 0) {
       // By words, since length in letters or tokens would sort the classes apart.
-      std::ranges::stable_sort(at(first), at(first + size * kSortedTogether), {}, [](const auto& sample) { return sample.passage.words; });
+      std::ranges::stable_sort(at(first), at(first + size * kSortedTogether), {},
+                               [](const auto& sample) { return sample.passage.words; });
     }
     batches.emplace_back(at(first), at(first + size));
   }
@@ -59,7 +65,8 @@ class FineTuning {
         base_(store::Hub::from_environment().fetch(options_.base, options_.revision, kModelFiles)),
         tokenizer_(base_ / "tokenizer.json"),
         trainer_(nn::load_trainer(base_, training.runtime, warm_up_tokens(tokenizer_),
-                                  {options_.labels, options_.frozen_layers, options_.dropout, options_.weight_decay, training.seed})),
+                                  {options_.labels, options_.frozen_layers, options_.dropout,
+                                   options_.weight_decay, training.seed})),
         state_{training.run} {}
 
   Json run() {
@@ -74,10 +81,12 @@ class FineTuning {
       step(batches[state_.step % per_epoch], total);
       const bool evaluates = state_.step % evaluate_every == 0 || state_.step == total;
       if (evaluates) evaluate(total);
-      if (evaluates || state_.step % options_.checkpoint_every == 0) trainer_->save_checkpoint(latest_, Json(state_).dump());
+      if (evaluates || state_.step % options_.checkpoint_every == 0)
+        trainer_->save_checkpoint(latest_, Json(state_).dump());
       progress.advance();
     }
-    if (state_.step < total) log::info(std::format("stopped early: no better AUROC in {} evaluations", options_.patience));
+    if (state_.step < total)
+      log::info(std::format("stopped early: no better AUROC in {} evaluations", options_.patience));
     trainer_->load_checkpoint(best_);
     trainer_->save(training_.folder, options_.quantize);
     write_file(training_.folder / "tokenizer.json", read_file(base_ / "tokenizer.json"));
@@ -90,14 +99,17 @@ class FineTuning {
   EncoderReader reader() const { return {tokenizer_, *trainer_, options_}; }
 
   std::vector<std::vector<corpus::Sample>> epoch(size_t number) const {
-    return make_batches(training_.sampler.epoch(training_.data.train, number), options_.batch_size, Random(training_.seed, ~number));
+    return make_batches(training_.sampler.epoch(training_.data.train, number), options_.batch_size,
+                        Random(training_.seed, ~number));
   }
 
   void resume() {
     if (!fs::exists(latest_)) return;
     const State saved = Json::parse(store::TensorFile(latest_).metadata("note"));
     if (saved.run != state_.run) {
-      throw UsageError(std::format("{} is from a run with another config or other data; repeat that run, or delete the folder", training_.checkpoints.parent_path().string()));
+      throw UsageError(std::format(
+          "{} is from a run with another config or other data; repeat that run, or delete the folder",
+          training_.checkpoints.parent_path().string()));
     }
     state_ = saved;
     trainer_->load_checkpoint(latest_);
@@ -107,12 +119,16 @@ class FineTuning {
   void step(std::span<const corpus::Sample> batch, size_t total) {
     Random random(training_.seed + 1, state_.step);
     std::vector<nn::Sequence> sequences;
-    for (const auto& windows : reader().windows(passages_of(batch))) sequences.push_back(windows[random.below(windows.size())]);
+    for (const auto& windows : reader().windows(passages_of(batch)))
+      sequences.push_back(windows[random.below(windows.size())]);
     const std::vector<bool> machine = labels_of(batch);
     const double warmup = std::floor(options_.warmup_share * total);
-    const double share = state_.step < warmup ? (state_.step + 1) / warmup : (total - state_.step) / (total - warmup);
-    state_.loss_sum += trainer_->step(state_.step++, sequences, {machine.begin(), machine.end()}, share * options_.learning_rate);
-    if (!std::isfinite(state_.loss_sum)) throw Error(std::format("training diverged at step {}; lower options.learning_rate", state_.step));
+    const double share =
+        state_.step < warmup ? (state_.step + 1) / warmup : (total - state_.step) / (total - warmup);
+    state_.loss_sum += trainer_->step(state_.step++, sequences, {machine.begin(), machine.end()},
+                                      share * options_.learning_rate);
+    if (!std::isfinite(state_.loss_sum))
+      throw Error(std::format("training diverged at step {}; lower options.learning_rate", state_.step));
   }
 
   void evaluate(size_t total) {
@@ -126,8 +142,10 @@ class FineTuning {
     std::vector<stats::Scored> scored;
     for (size_t i = 0; i < samples.size(); ++i) scored.push_back({scores[i], samples[i].example->machine});
     const size_t steps = state_.step - (state_.history.empty() ? 0 : state_.history.back().step);
-    const auto& now = state_.history.emplace_back(state_.step, std::exchange(state_.loss_sum, 0) / steps, stats::Roc(scored).area());
-    log::info(std::format("step {} of {}: training loss {:.4f}, validation AUROC {:.4f}", now.step, total, now.loss, now.auroc));
+    const auto& now = state_.history.emplace_back(state_.step, std::exchange(state_.loss_sum, 0) / steps,
+                                                  stats::Roc(scored).area());
+    log::info(std::format("step {} of {}: training loss {:.4f}, validation AUROC {:.4f}", now.step, total,
+                          now.loss, now.auroc));
     if (state_.best() + 1 == state_.history.size()) trainer_->save_checkpoint(best_, "");
   }
 

@@ -33,7 +33,9 @@ double share_ranked_within(Tokens tokens) {
   return mean(tokens, [](Token token) { return token.rank <= kRank ? 1 : 0; });
 }
 
-double likelihood_log_rank_ratio(Tokens tokens) { return -likelihood(tokens) / std::max(-negated_log_rank(tokens), kLeastDivisor); }
+double likelihood_log_rank_ratio(Tokens tokens) {
+  return -likelihood(tokens) / std::max(-negated_log_rank(tokens), kLeastDivisor);
+}
 
 double fast_detectgpt(Tokens tokens) {
   const double variance = std::max(mean(tokens, &nn::TokenStatistics::variance), kLeastDivisor);

@@ -39,7 +39,8 @@ double windowed_type_share(Text text, Reference /*unused*/) {
   constexpr size_t kStep = 5;
   if (text.words.size() <= kWindow) return type_share(text.words);
   std::vector<double> shares;
-  for (size_t i = 0; i + kWindow <= text.words.size(); i += kStep) shares.push_back(type_share({&text.words[i], kWindow}));
+  for (size_t i = 0; i + kWindow <= text.words.size(); i += kStep)
+    shares.push_back(type_share({&text.words[i], kWindow}));
   return mean(shares);
 }
 
@@ -55,7 +56,9 @@ double stopword_divergence(Text text, Reference reference) {
 }
 
 auto rate_of(std::string_view pattern) {
-  return [regex = text::Regex(pattern)](Text text, Reference) { return per_word(regex.find_all(text.text).size(), text); };
+  return [regex = text::Regex(pattern)](Text text, Reference) {
+    return per_word(regex.find_all(text.text).size(), text);
+  };
 }
 
 std::vector<const learn::WordIds*> words_of(std::span<const StyleText* const> texts) {
@@ -79,15 +82,19 @@ StyleText::StyleText(std::string_view passage) : text(passage), stopword_counts(
   }
 }
 
-StyleReference::StyleReference(std::span<const StyleText* const> texts, uint32_t min_count) : bigrams(words_of(texts), min_count) {
+StyleReference::StyleReference(std::span<const StyleText* const> texts, uint32_t min_count)
+    : bigrams(words_of(texts), min_count) {
   std::vector<double> counts(text::stopword_count(), 1);
-  for (const StyleText* text : texts) std::ranges::transform(counts, text->stopword_counts, counts.begin(), std::plus{});
+  for (const StyleText* text : texts)
+    std::ranges::transform(counts, text->stopword_counts, counts.begin(), std::plus{});
   const double total = sum(counts);
   for (const double count : counts) stopword_shares.push_back(count / total);
 }
 
-StyleReference::StyleReference(const store::TensorFile& file) : bigrams(file), stopword_shares(file.values<float>("stopword_shares")) {
-  if (stopword_shares.size() != text::stopword_count()) throw Error(file.path().string() + " has another list of stopwords");
+StyleReference::StyleReference(const store::TensorFile& file)
+    : bigrams(file), stopword_shares(file.values<float>("stopword_shares")) {
+  if (stopword_shares.size() != text::stopword_count())
+    throw Error(file.path().string() + " has another list of stopwords");
 }
 
 void StyleReference::save(store::TensorWriter& writer) const {
@@ -100,7 +107,8 @@ const StyleFeature& find_style_feature(const std::string& name) {
       {"type_token_ratio", [](Text text, Reference) { return type_share(text.words); }},
       {"windowed_type_token_ratio", windowed_type_share},
       {"burstiness", [](Text text, Reference) { return variance(text.sentence_lengths); }},
-      {"perplexity", [](Text text, Reference reference) { return std::exp(reference.bigrams.log_perplexity(text.words)); }},
+      {"perplexity",
+       [](Text text, Reference reference) { return std::exp(reference.bigrams.log_perplexity(text.words)); }},
       {"stopword_divergence", stopword_divergence},
       {"stopword_share", [](Text text, Reference) { return per_word(sum(text.stopword_counts), text); }},
       {"words", [](Text text, Reference) -> double { return text.words.size(); }},

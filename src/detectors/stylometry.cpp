@@ -17,11 +17,13 @@ struct StylometryOptions {
 };
 DETECT_JSON_FIELDS(StylometryOptions, features, forest, min_count)
 
-std::vector<double> measure(std::string_view passage, const StylometryOptions& options, const StyleReference& reference) {
+std::vector<double> measure(std::string_view passage, const StylometryOptions& options,
+                            const StyleReference& reference) {
   const StyleText text(passage);
   std::vector<double> row;
   row.reserve(options.features.size());
-  for (const std::string& name : options.features) row.push_back(find_style_feature(name).of(text, reference));
+  for (const std::string& name : options.features)
+    row.push_back(find_style_feature(name).of(text, reference));
   return row;
 }
 
@@ -38,7 +40,8 @@ class Stylometry final : public PassageDetector {
   std::vector<double> score_passages(std::span<const text::Passage> passages) const override {
     std::vector<double> scores(passages.size());
     parallel_for(passages.size(), [&](size_t i) {
-      const double votes = forest_.trees() * forest_.probability(measure(passages[i].text, options_, reference_));
+      const double votes =
+          forest_.trees() * forest_.probability(measure(passages[i].text, options_, reference_));
       scores[i] = std::log((votes + 0.5) / (forest_.trees() - votes + 0.5));
     });
     return scores;
@@ -82,7 +85,8 @@ Json fit(const Json& given, const Training& training) {
   parallel_for(kFolds, [&](size_t fold) {
     const StyleReference reference = reference_without(fold);
     for (size_t i = 0; i < samples.size(); ++i) {
-      if (samples[i].example->group % kFolds == fold) rows[i] = measure(samples[i].passage.text, options, reference);
+      if (samples[i].example->group % kFolds == fold)
+        rows[i] = measure(samples[i].passage.text, options, reference);
     }
   });
   store::TensorWriter writer;

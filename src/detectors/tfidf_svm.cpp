@@ -43,7 +43,8 @@ learn::SparseRow count_ngrams(std::string_view passage, const TfidfOptions& opti
   const auto letters = text::find_code_points(text);
   for (const size_t size : options.character_ngrams) {
     for (size_t first = 0; first + size <= letters.size(); ++first) {
-      slots.push_back(hash64(text::Span(letters[first].begin, letters[first + size - 1].end).of(text), size) & (options.width() - 1));
+      slots.push_back(hash64(text::Span(letters[first].begin, letters[first + size - 1].end).of(text), size) &
+                      (options.width() - 1));
     }
   }
   std::ranges::sort(slots);
@@ -59,9 +60,12 @@ learn::SparseRow count_ngrams(std::string_view passage, const TfidfOptions& opti
 Json complete(const Json& given) {
   const auto options = parse_options<TfidfOptions>(given, "options");
   const auto sound = [](size_t size) { return size >= 1 && size <= 10; };
-  require_option(std::ranges::all_of(options.word_ngrams, sound), "options.word_ngrams", "sizes from 1 to 10");
-  require_option(std::ranges::all_of(options.character_ngrams, sound), "options.character_ngrams", "sizes from 1 to 10");
-  require_option(options.word_ngrams.size() + options.character_ngrams.size() > 0, "options.word_ngrams", "given, unless character_ngrams is");
+  require_option(std::ranges::all_of(options.word_ngrams, sound), "options.word_ngrams",
+                 "sizes from 1 to 10");
+  require_option(std::ranges::all_of(options.character_ngrams, sound), "options.character_ngrams",
+                 "sizes from 1 to 10");
+  require_option(options.word_ngrams.size() + options.character_ngrams.size() > 0, "options.word_ngrams",
+                 "given, unless character_ngrams is");
   require_option(options.hash_bits >= 8 && options.hash_bits <= 26, "options.hash_bits", "from 8 to 26");
   require_option(options.min_texts > 0, "options.min_texts", "at least 1");
   require_option(options.cost > 0, "options.cost", "above 0");
@@ -70,7 +74,8 @@ Json complete(const Json& given) {
 
 class TfidfSvm final : public PassageDetector {
  public:
-  TfidfSvm(const store::Bundle& bundle, const nn::Runtime& /*unused*/) : options_(complete(bundle.manifest().at("options"))) {
+  TfidfSvm(const store::Bundle& bundle, const nn::Runtime& /*unused*/)
+      : options_(complete(bundle.manifest().at("options"))) {
     const store::TensorFile file(bundle.folder() / kFile);
     idf_ = file.dequantized("idf");
     svm_ = {file.dequantized("weights"), bundle.manifest().at("fitted").at("intercept")};
@@ -102,7 +107,8 @@ Json fit(const Json& given, const Training& training) {
   parallel_for(rows.size(), [&](size_t i) { rows[i] = count_ngrams(samples[i].passage.text, options); });
   const std::vector<float> idf = learn::fit_idf(rows, options.width(), options.min_texts);
   parallel_for(rows.size(), [&](size_t i) { learn::apply_tfidf(rows[i], idf); });
-  const auto svm = learn::fit_linear_svm(rows, labels_of(samples), options.width(), options.cost, training.seed);
+  const auto svm =
+      learn::fit_linear_svm(rows, labels_of(samples), options.width(), options.cost, training.seed);
   store::TensorWriter writer;
   writer.add_quantized("idf", idf, options.width() / kSharingAScale);
   writer.add_quantized("weights", svm.weights, options.width() / kSharingAScale);

@@ -9,16 +9,21 @@ namespace {
 
 Json read_extending(const fs::path& file, int depth) {
   constexpr int kMaxDepth = 8;
-  if (depth > kMaxDepth) throw Error(std::format(R"({}: "extends" goes in a circle, or more than {} deep)", file.string(), kMaxDepth));
+  if (depth > kMaxDepth)
+    throw Error(
+        std::format(R"({}: "extends" goes in a circle, or more than {} deep)", file.string(), kMaxDepth));
   Json config = read_json(file);
   if (!config.is_object()) throw Error(file.string() + " must hold a JSON object");
-  const auto beside = [&](const Json& path) { return (file.parent_path() / path.get<std::string>()).string(); };
+  const auto beside = [&](const Json& path) {
+    return (file.parent_path() / path.get<std::string>()).string();
+  };
   if (const Json::json_pointer paths("/data/paths"); config.contains(paths)) {
     for (Json& path : config[paths]) {
       if (path.is_string()) path = beside(path);
     }
   }
-  if (const Json::json_pointer base("/options/base"); config.contains(base) && config[base].is_string() && fs::is_directory(beside(config[base]))) {
+  if (const Json::json_pointer base("/options/base");
+      config.contains(base) && config[base].is_string() && fs::is_directory(beside(config[base]))) {
     config[base] = beside(config[base]);
   }
   if (!config.contains("extends")) return config;
@@ -44,9 +49,12 @@ Config parse_config(const Json& given) {
   config.preprocessing.check();
   const auto& thresholds = config.thresholds;
   require_option(thresholds.fpr > 0 && thresholds.fpr < 1, "thresholds.fpr", "between 0 and 1, such as 0.01");
-  require_option(thresholds.confidence > 0 && thresholds.confidence < 1, "thresholds.confidence", "between 0 and 1");
-  require_option(thresholds.miss_rate >= 0 && thresholds.miss_rate < 1, "thresholds.miss_rate", "from 0 to below 1");
-  require_option(std::ranges::is_sorted(thresholds.length_bands), "thresholds.length_bands", "in rising order");
+  require_option(thresholds.confidence > 0 && thresholds.confidence < 1, "thresholds.confidence",
+                 "between 0 and 1");
+  require_option(thresholds.miss_rate >= 0 && thresholds.miss_rate < 1, "thresholds.miss_rate",
+                 "from 0 to below 1");
+  require_option(std::ranges::is_sorted(thresholds.length_bands), "thresholds.length_bands",
+                 "in rising order");
   return config;
 }
 

@@ -67,7 +67,8 @@ Json Evaluation::results() const {
     for (const auto& [value, slice] : by_tag_.at(tag)) slices.emplace_back(value, slice.results());
     by[tag] = Json::object_t(slices.begin(), slices.end());
   }
-  return {{"threshold", threshold_ ? Json(*threshold_) : Json()}, {"overall", overall_.results()}, {"by", by}};
+  return {
+      {"threshold", threshold_ ? Json(*threshold_) : Json()}, {"overall", overall_.results()}, {"by", by}};
 }
 
 }  // namespace detect::experiment

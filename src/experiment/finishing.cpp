@@ -13,25 +13,38 @@ namespace detect::experiment {
 Json start_manifest(const Config& config) {
   Json data = config.data;
   data.erase("paths");
-  return {{"kind", config.kind},       {"detect_version", version()}, {"seed", config.seed}, {"preprocessing", config.preprocessing},
-          {"options", config.options}, {"data", data},                {"threshold_options", config.thresholds}};
+  return {{"kind", config.kind},
+          {"detect_version", version()},
+          {"seed", config.seed},
+          {"preprocessing", config.preprocessing},
+          {"options", config.options},
+          {"data", data},
+          {"threshold_options", config.thresholds}};
 }
 
-void fit_decisions(std::span<const stats::Observation> validation, const stats::ThresholdOptions& options, Json& manifest) {
+void fit_decisions(std::span<const stats::Observation> validation, const stats::ThresholdOptions& options,
+                   Json& manifest) {
   std::vector<stats::Scored> scored;
   for (const auto& seen : validation) scored.push_back({seen.score, seen.machine});
   const size_t machines = std::ranges::count(scored, true, &stats::Scored::machine);
-  corpus::require_both_classes(scored.size() - machines, machines, "what could be scored of the validation data");
+  corpus::require_both_classes(scored.size() - machines, machines,
+                               "what could be scored of the validation data");
   const stats::Calibration calibration = learn::fit_platt(scored);
   const stats::Thresholds thresholds = stats::fit_thresholds(validation, options, calibration.even_score());
   const stats::Roc roc(scored);
   manifest["calibration"] = calibration;
   manifest["thresholds"] = thresholds;
-  manifest["validation"] = {{"human", scored.size() - machines}, {"machine", machines}, {"auroc", roc.area()}, {"tpr_at_1pct_fpr", roc.tpr_at(0.01)}};
-  log::info(std::format("on {} validation texts: AUROC {:.4f}, TPR at 1% FPR {:.1f}%", scored.size(), roc.area(), 100 * roc.tpr_at(0.01)));
+  manifest["validation"] = {{"human", scored.size() - machines},
+                            {"machine", machines},
+                            {"auroc", roc.area()},
+                            {"tpr_at_1pct_fpr", roc.tpr_at(0.01)}};
+  log::info(std::format("on {} validation texts: AUROC {:.4f}, TPR at 1% FPR {:.1f}%", scored.size(),
+                        roc.area(), 100 * roc.tpr_at(0.01)));
   if (const stats::Band& band = thresholds.bands[0]; band.fpr_bound > options.fpr) {
-    log::warn(std::format("{} human validation texts bound the false-positive rate at {:.1f}% only; {:g}% takes {}", band.human_texts,
-                          100 * band.fpr_bound, 100 * options.fpr, stats::texts_needed(options.fpr, options.confidence)));
+    log::warn(
+        std::format("{} human validation texts bound the false-positive rate at {:.1f}% only; {:g}% takes {}",
+                    band.human_texts, 100 * band.fpr_bound, 100 * options.fpr,
+                    stats::texts_needed(options.fpr, options.confidence)));
   }
 }
 

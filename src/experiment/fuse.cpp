@@ -33,7 +33,8 @@ std::vector<Member> open_members(const std::vector<std::string>& given) {
     }
     const std::string name = member.bundle ? member.bundle->name() : fs::path(path).stem().string();
     member.name = name;
-    for (int copy = 2; !names.insert(member.name).second; ++copy) member.name = std::format("{}-{}", name, copy);
+    for (int copy = 2; !names.insert(member.name).second; ++copy)
+      member.name = std::format("{}-{}", name, copy);
   }
   return members;
 }
@@ -43,7 +44,9 @@ corpus::Preprocessing shared_preprocessing(const std::vector<Member>& members) {
   auto first = members[0].bundle->manifest().at("preprocessing").get<corpus::Preprocessing>();
   for (const Member& member : members) {
     if (member.bundle->manifest().at("preprocessing").get<corpus::Preprocessing>() == first) continue;
-    throw UsageError(std::format(R"({} and {} read text differently; train them with the same "preprocessing")", members[0].name, member.name));
+    throw UsageError(
+        std::format(R"({} and {} read text differently; train them with the same "preprocessing")",
+                    members[0].name, member.name));
   }
   return first;
 }
@@ -58,9 +61,11 @@ Validation from_recipe(const Config& config) {
   Json given{{"validation_share", 1}};
   given.update(config.data);
   const corpus::DataOptions options = corpus::parse_data_options(given);
-  corpus::Dataset data = corpus::split_examples(corpus::load_examples(options, config.preprocessing), options, config.seed);
+  corpus::Dataset data =
+      corpus::split_examples(corpus::load_examples(options, config.preprocessing), options, config.seed);
   Validation validation;
-  for (auto& example : corpus::Sampler(options, config.preprocessing, config.seed).for_validation(std::move(data.validation))) {
+  for (auto& example : corpus::Sampler(options, config.preprocessing, config.seed)
+                           .for_validation(std::move(data.validation))) {
     validation.documents.emplace_back(std::move(example.document)).text = example.prose.text();
     validation.fingerprints.push_back(example.fingerprint);
   }
@@ -69,7 +74,8 @@ Validation from_recipe(const Config& config) {
 
 // Whole documents, as a score file knows them.
 Validation from_files(const Config& config) {
-  if (config.data.size() > 1) throw UsageError(R"(a score file is of whole documents, so "data" may hold only "paths")");
+  if (config.data.size() > 1)
+    throw UsageError(R"(a score file is of whole documents, so "data" may hold only "paths")");
   Validation validation;
   const auto keep = [&](corpus::Document&& document) {
     const std::string split = text::lower_case(document.tag("split"));
@@ -95,7 +101,8 @@ Validation without_training_texts(Validation all, const std::vector<Member>& mem
     fresh.fingerprints.push_back(all.fingerprints[i]);
   }
   if (const size_t seen = all.documents.size() - fresh.documents.size(); seen > 0) {
-    log::warn(std::format("left out {} of {} texts, which a member was trained on", seen, all.documents.size()));
+    log::warn(
+        std::format("left out {} of {} texts, which a member was trained on", seen, all.documents.size()));
   }
   return fresh;
 }
@@ -111,7 +118,8 @@ struct Votes {
   }
 };
 
-void add_votes(Member& member, const std::vector<corpus::Document>& documents, const nn::Runtime& runtime, Votes& votes) {
+void add_votes(Member& member, const std::vector<corpus::Document>& documents, const nn::Runtime& runtime,
+               Votes& votes) {
   if (member.bundle) {
     log::info(std::format("scoring {} texts with {}", documents.size(), member.name));
     const auto rows = score_all(Model(*member.bundle, runtime), documents);
@@ -125,14 +133,17 @@ void add_votes(Member& member, const std::vector<corpus::Document>& documents, c
   for (size_t i = 0; i < documents.size(); ++i) {
     const ScoreRow* row = member.scores->claim(documents[i]);
     if (row == nullptr || !row->ok()) continue;
-    if (!row->probability) throw Error(std::format(R"(the score file {} gives "{}" no "probability", which fusion needs)", member.name, row->id));
+    if (!row->probability)
+      throw Error(std::format(R"(the score file {} gives "{}" no "probability", which fusion needs)",
+                              member.name, row->id));
     const double probability = std::clamp(*row->probability, kSurest, 1 - kSurest);
     votes.add(i, *row, std::log(probability / (1 - probability)));
   }
 }
 
 // Returns the manifest.
-Json fit(const Config& config, const std::vector<corpus::Document>& documents, const Votes& votes, size_t members) {
+Json fit(const Config& config, const std::vector<corpus::Document>& documents, const Votes& votes,
+         size_t members) {
   learn::Rows logits;
   std::vector<bool> machine;
   std::vector<stats::Observation> observations;
@@ -140,16 +151,20 @@ Json fit(const Config& config, const std::vector<corpus::Document>& documents, c
     if (votes.logits[i].size() < members) continue;
     logits.push_back(votes.logits[i]);
     machine.push_back(documents[i].label() == corpus::Label::machine);
-    observations.push_back({0, machine.back(), votes.words[i], documents[i].tag(config.thresholds.domain_tag)});
+    observations.push_back(
+        {0, machine.back(), votes.words[i], documents[i].tag(config.thresholds.domain_tag)});
   }
   if (logits.size() < documents.size()) {
-    log::warn(std::format("left out {} of {} texts, for which a member has no score", documents.size() - logits.size(), documents.size()));
+    log::warn(std::format("left out {} of {} texts, for which a member has no score",
+                          documents.size() - logits.size(), documents.size()));
   }
   const size_t machines = std::ranges::count(machine, true);
-  corpus::require_both_classes(machine.size() - machines, machines, "the data that every member scored and none was trained on");
+  corpus::require_both_classes(machine.size() - machines, machines,
+                               "the data that every member scored and none was trained on");
   const fusion::SimplexOptions options = config.options;
   const fusion::SimplexFit best = fusion::search_simplex(logits, machine, options);
-  for (size_t i = 0; i < logits.size(); ++i) observations[i].score = fusion::combine(logits[i], best.weights, options);
+  for (size_t i = 0; i < logits.size(); ++i)
+    observations[i].score = fusion::combine(logits[i], best.weights, options);
   Json manifest = start_manifest(config);
   manifest["fitted"] = {{"weights", best.weights}, {"objective", best.objective}};
   fit_decisions(observations, config.thresholds, manifest);
@@ -166,8 +181,10 @@ Json fuse(FuseJob job, const nn::Runtime& runtime) {
   options.check(job.members.size());
   config.options = options;
   std::vector<Member> members = open_members(job.members);
-  const bool all_bundles = std::ranges::all_of(members, [](const Member& member) { return member.bundle.has_value(); });
-  if (job.out && !all_bundles) throw UsageError("a score file cannot score new text, so --out needs members that are all bundles");
+  const bool all_bundles =
+      std::ranges::all_of(members, [](const Member& member) { return member.bundle.has_value(); });
+  if (job.out && !all_bundles)
+    throw UsageError("a score file cannot score new text, so --out needs members that are all bundles");
   if (all_bundles) config.preprocessing = shared_preprocessing(members);
   std::optional<store::BundleWriter> writer;
   if (job.out) {
@@ -175,7 +192,8 @@ Json fuse(FuseJob job, const nn::Runtime& runtime) {
     for (const Member& member : members) writer->add_member(member.name, *member.bundle, job.link);
   }
 
-  const Validation validation = without_training_texts(all_bundles ? from_recipe(config) : from_files(config), members);
+  const Validation validation =
+      without_training_texts(all_bundles ? from_recipe(config) : from_files(config), members);
   Votes votes{learn::Rows(validation.documents.size()), std::vector<size_t>(validation.documents.size())};
   for (Member& member : members) add_votes(member, validation.documents, runtime, votes);
   const Json manifest = fit(config, validation.documents, votes, members.size());
@@ -184,8 +202,10 @@ Json fuse(FuseJob job, const nn::Runtime& runtime) {
     publish(*writer, manifest, runtime);
     log::info("wrote " + job.out->string());
   }
-  Json summary{{"weights", Json::object()}, {"objective", {{options.objective, manifest["fitted"]["objective"]}}}};
-  for (size_t i = 0; i < members.size(); ++i) summary["weights"][members[i].name] = manifest["fitted"]["weights"][i];
+  Json summary{{"weights", Json::object()},
+               {"objective", {{options.objective, manifest["fitted"]["objective"]}}}};
+  for (size_t i = 0; i < members.size(); ++i)
+    summary["weights"][members[i].name] = manifest["fitted"]["weights"][i];
   for (const char* key : {"calibration", "thresholds", "validation"}) summary[key] = manifest[key];
   return summary;
 }

@@ -18,30 +18,37 @@ fs::path shipped_models() { return fs::canonical("/proc/self/exe").parent_path()
 
 store::Bundle open_bundle(const std::string& model) {
   if (model == "default" || model == "lite") return store::Bundle(shipped_models() / model);
-  if (!fs::exists(model)) throw UsageError(std::format(R"(there is no model "{}"; give default, lite or a bundle's folder)", model));
+  if (!fs::exists(model))
+    throw UsageError(
+        std::format(R"(there is no model "{}"; give default, lite or a bundle's folder)", model));
   return store::Bundle(model);
 }
 
 Model::Model(const store::Bundle& bundle, const nn::Runtime& runtime)
-    : signature_(std::format("name:{}|hash:{}|precision:{}|version:{}", bundle.name(), bundle.hash(), runtime.precision, version())) {
+    : signature_(std::format("name:{}|hash:{}|precision:{}|version:{}", bundle.name(), bundle.hash(),
+                             runtime.precision, version())) {
   const Json& manifest = bundle.manifest();
   try {
     manifest.at("preprocessing").get_to(preprocessing_).check();
     manifest.at("calibration").get_to(calibration_);
     manifest.at("thresholds").get_to(thresholds_);
     if (thresholds_.bands.empty() || thresholds_.bands[0].from_words != 0) {
-      throw Error(std::format("the bundle {} is damaged: its thresholds do not cover every length", bundle.folder().string()));
+      throw Error(std::format("the bundle {} is damaged: its thresholds do not cover every length",
+                              bundle.folder().string()));
     }
     for (size_t i = 0; i < bundle.members().size(); ++i) {
-      branches_.emplace_back(manifest["members"][i].at("name"), bundle.members()[i].manifest().at("calibration"));
+      branches_.emplace_back(manifest["members"][i].at("name"),
+                             bundle.members()[i].manifest().at("calibration"));
     }
     if (branches_.empty()) branches_.emplace_back(manifest.at("kind"), calibration_);
     detector_ = fusion::load_detector(bundle, runtime);
     run_self_test(*detector_, manifest.at("self_test"), bundle.folder());
   } catch (const Json::exception& error) {
-    throw Error(std::format("the bundle {} is damaged: in its manifest, {}; restore it or train it again", bundle.folder().string(), error.what()));
+    throw Error(std::format("the bundle {} is damaged: in its manifest, {}; restore it or train it again",
+                            bundle.folder().string(), error.what()));
   } catch (const store::DownloadError& error) {
-    throw Error(std::format("{}. The model {} needs this download; `--model lite` needs none", error.what(), bundle.name()));
+    throw Error(std::format("{}. The model {} needs this download; `--model lite` needs none", error.what(),
+                            bundle.name()));
   }
 }
 
@@ -49,7 +56,10 @@ std::vector<ScoreRow> Model::score(std::span<const corpus::Document> documents) 
   std::vector<corpus::Prepared> prepared(documents.size());
   std::vector<ScoreRow> rows(documents.size());
   parallel_for(documents.size(), [&](size_t i) {
-    rows[i] = {.id = documents[i].id, .status = documents[i].status, .reason = documents[i].reason, .model = signature_};
+    rows[i] = {.id = documents[i].id,
+               .status = documents[i].status,
+               .reason = documents[i].reason,
+               .model = signature_};
     if (!rows[i].ok()) return;
     prepared[i] = corpus::prepare(documents[i].text, preprocessing_);
     rows[i].status = prepared[i].status;
@@ -86,14 +96,16 @@ void Model::fill(ScoreRow& row, const corpus::Document& document, const corpus::
   size_t counted_bytes = 0;
   size_t code_points = 0;
   const auto code_points_before = [&](size_t byte) {
-    if (byte > counted_bytes) code_points += text::count_code_points(text::Span(counted_bytes, byte).of(document.text));
+    if (byte > counted_bytes)
+      code_points += text::count_code_points(text::Span(counted_bytes, byte).of(document.text));
     counted_bytes = std::max(counted_bytes, byte);
     return code_points;
   };
   for (size_t i = 0; i < passages.size(); ++i) {
     const text::Span bytes = prepared.prose.bytes(passages[i]);
-    row.passages.push_back({code_points_before(prepared.origins[bytes.begin].begin), code_points_before(prepared.origins[bytes.end - 1].end),
-                            score.passages[i], thresholds_.verdict(score.passages[i], passages[i].words)});
+    row.passages.push_back({code_points_before(prepared.origins[bytes.begin].begin),
+                            code_points_before(prepared.origins[bytes.end - 1].end), score.passages[i],
+                            thresholds_.verdict(score.passages[i], passages[i].words)});
   }
 }
 

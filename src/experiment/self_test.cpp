@@ -19,9 +19,11 @@ double score_of(const detectors::Detector& detector, const std::string& text) {
 Json make_self_test(const detectors::Detector& detector) {
   Json cases = Json::array();
   for (const std::string text :  // Both are model-written.
-       {"In conclusion, technology plays a crucial role in modern education, fostering collaboration and empowering "
+       {"In conclusion, technology plays a crucial role in modern education, fostering collaboration and "
+        "empowering "
         "students to navigate an increasingly interconnected world.",
-        "We got to the station late so my brother had to run back for the tickets, he wasnt happy about it and "
+        "We got to the station late so my brother had to run back for the tickets, he wasnt happy about it "
+        "and "
         "said so the whole way to Leeds."}) {
     cases.push_back({{"text", text}, {"score", score_of(detector, text)}});
   }
@@ -34,8 +36,10 @@ void run_self_test(const detectors::Detector& detector, const Json& cases, const
     const double expected = one.at("score");
     const double found = score_of(detector, one.at("text"));
     if (std::abs(found - expected) <= 1 + 0.3 * std::abs(expected)) continue;
-    throw Error(std::format("the bundle {} fails its self-test: a text scores {:.3f}, not {:.3f}; restore the bundle, or try --precision fp32",
-                            bundle, found, expected));
+    throw Error(
+        std::format("the bundle {} fails its self-test: a text scores {:.3f}, not {:.3f}; restore the "
+                    "bundle, or try --precision fp32",
+                    bundle, found, expected));
   }
 }
 

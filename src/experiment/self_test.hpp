@@ -7,6 +7,7 @@
 namespace detect::experiment {
 
 Json make_self_test(const detectors::Detector& detector);
-void run_self_test(const detectors::Detector& detector, const Json& cases, const std::string& bundle);  // Throws Error.
+void run_self_test(const detectors::Detector& detector, const Json& cases,
+                   const std::string& bundle);  // Throws Error.
 
 }  // namespace detect::experiment

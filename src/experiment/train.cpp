@@ -21,7 +21,8 @@ std::vector<uint64_t> fingerprints(const std::vector<corpus::Example>& examples)
 std::string run_hash(const Json& manifest, const corpus::Dataset& data) {
   std::string contents = manifest.dump();
   for (const auto* part : {&data.train, &data.validation}) {
-    for (const auto& example : *part) contents += std::format("{:x}{:d}", example.fingerprint, example.machine);
+    for (const auto& example : *part)
+      contents += std::format("{:x}{:d}", example.fingerprint, example.machine);
   }
   return hash_hex(contents);
 }
@@ -31,18 +32,21 @@ void require_both_classes(const std::vector<corpus::Example>& examples, std::str
   corpus::require_both_classes(examples.size() - machines, machines, part);
 }
 
-std::vector<stats::Observation> observe(const detectors::Detector& detector, std::span<const corpus::Example> examples, const Config& config) {
+std::vector<stats::Observation> observe(const detectors::Detector& detector,
+                                        std::span<const corpus::Example> examples, const Config& config) {
   constexpr size_t kAtOnce = 128;
   std::vector<stats::Observation> observations;
   Progress progress("validating", "texts", examples.size());
   for (size_t first = 0; first < examples.size(); first += kAtOnce) {
     const auto some = examples.subspan(first, std::min(kAtOnce, examples.size() - first));
     std::vector<detectors::Passages> documents;
-    for (const auto& example : some) documents.push_back(example.prose.passages(config.preprocessing.passage_words));
+    for (const auto& example : some)
+      documents.push_back(example.prose.passages(config.preprocessing.passage_words));
     const auto scores = detector.score(documents);
     for (size_t i = 0; i < some.size(); ++i) {
       if (!std::isfinite(scores[i].value)) continue;
-      observations.push_back({scores[i].value, some[i].machine, some[i].prose.words(), some[i].document.tag(config.thresholds.domain_tag)});
+      observations.push_back({scores[i].value, some[i].machine, some[i].prose.words(),
+                              some[i].document.tag(config.thresholds.domain_tag)});
     }
     progress.advance(some.size());
   }
@@ -57,15 +61,18 @@ void train(Config config, const fs::path& out, const nn::Runtime& runtime) {
   const corpus::DataOptions data_options = corpus::parse_data_options(config.data);
   store::BundleWriter writer(out);
 
-  corpus::Dataset data = corpus::split_examples(corpus::load_examples(data_options, config.preprocessing), data_options, config.seed);
+  corpus::Dataset data = corpus::split_examples(corpus::load_examples(data_options, config.preprocessing),
+                                                data_options, config.seed);
   require_both_classes(data.train, "the training data");
   require_both_classes(data.validation, "the validation data");
   const corpus::Sampler sampler(data_options, config.preprocessing, config.seed);
   data.validation = sampler.for_validation(std::move(data.validation));
-  log::info(std::format("training {} on {} texts, validating on {}", kind.name, data.train.size(), data.validation.size()));
+  log::info(std::format("training {} on {} texts, validating on {}", kind.name, data.train.size(),
+                        data.validation.size()));
 
   Json manifest = start_manifest(config);
-  manifest["fitted"] = kind.fit(config.options, {data, sampler, runtime, config.seed, writer.folder(), writer.checkpoints(), run_hash(manifest, data)});
+  manifest["fitted"] = kind.fit(config.options, {data, sampler, runtime, config.seed, writer.folder(),
+                                                 writer.checkpoints(), run_hash(manifest, data)});
   writer.add_fingerprints(fingerprints(data.train), fingerprints(data.validation));
   // The saved weights are the ones calibrated, since storing them in 8 bits moves the scores a little.
   const auto observations = observe(*kind.load(writer.seal(manifest), runtime), data.validation, config);

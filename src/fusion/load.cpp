@@ -11,7 +11,8 @@ using detectors::Detector, detectors::Passages, detectors::Score;
 class Fusion final : public Detector {
  public:
   Fusion(const store::Bundle& bundle, const nn::Runtime& runtime)
-      : options_(bundle.manifest().at("options")), weights_(bundle.manifest().at("fitted").at("weights").get<std::vector<double>>()) {
+      : options_(bundle.manifest().at("options")),
+        weights_(bundle.manifest().at("fitted").at("weights").get<std::vector<double>>()) {
     if (weights_.empty() || weights_.size() != bundle.members().size()) {
       throw Error(bundle.folder().string() + " is damaged: its weights do not fit its members");
     }
@@ -31,7 +32,8 @@ class Fusion final : public Detector {
       scores[i].value = fuse(scores[i].members);
       for (size_t passage = 0; passage < documents[i].size(); ++passage) {
         std::vector<double> values(members_.size());
-        for (size_t member = 0; member < values.size(); ++member) values[member] = by_member[member][i].passages[passage];
+        for (size_t member = 0; member < values.size(); ++member)
+          values[member] = by_member[member][i].passages[passage];
         scores[i].passages.push_back(fuse(values));
       }
     }
@@ -40,7 +42,8 @@ class Fusion final : public Detector {
 
  private:
   double fuse(std::vector<double> values) const {
-    for (size_t member = 0; member < values.size(); ++member) values[member] = calibrations_[member].logit(values[member]);
+    for (size_t member = 0; member < values.size(); ++member)
+      values[member] = calibrations_[member].logit(values[member]);
     return combine(values, weights_, options_);
   }
 

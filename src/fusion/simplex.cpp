@@ -32,7 +32,9 @@ const Objective& find_objective(const std::string& name) {
 
 // The grid is walked in whole steps, since adding 0.05 twenty times does not give 1.
 long total_steps(const SimplexOptions& options) { return std::lround(1 / options.step); }
-long least_steps(const SimplexOptions& options) { return std::lround(std::ceil(options.min_weight / options.step - 1e-9)); }
+long least_steps(const SimplexOptions& options) {
+  return std::lround(std::ceil(options.min_weight / options.step - 1e-9));
+}
 
 }  // namespace
 
@@ -41,15 +43,19 @@ void SimplexOptions::check(size_t members) const {
   require_known("the space", space, {"probability", "logit"});
   find_objective(objective);
   require_option(objective_fpr > 0 && objective_fpr <= 1, "options.objective_fpr", "above 0 and at most 1");
-  require_option(step >= 1e-6 && std::abs(step * total_steps(*this) - 1) < 1e-9, "options.step", "1 divided by a whole number, such as 0.05");
+  require_option(step >= 1e-6 && std::abs(step * total_steps(*this) - 1) < 1e-9, "options.step",
+                 "1 divided by a whole number, such as 0.05");
   const long spare = total_steps(*this) - static_cast<long>(members) * least_steps(*this);
-  require_option(min_weight >= 0 && min_weight <= 1 && spare >= 0, "options.min_weight", "from 0 to an equal share");
+  require_option(min_weight >= 0 && min_weight <= 1 && spare >= 0, "options.min_weight",
+                 "from 0 to an equal share");
   double points = 1;
   for (size_t i = 1; i < members; ++i) points *= static_cast<double>(spare + i) / i;
-  require_option(points <= kMostPoints, "options.step", "larger: with so many members the grid has over a million points");
+  require_option(points <= kMostPoints, "options.step",
+                 "larger: with so many members the grid has over a million points");
 }
 
-double combine(std::span<const double> logits, std::span<const double> weights, const SimplexOptions& options) {
+double combine(std::span<const double> logits, std::span<const double> weights,
+               const SimplexOptions& options) {
   if (options.space == "logit") return std::inner_product(logits.begin(), logits.end(), weights.begin(), 0.0);
   // Each side is summed apart, so a probability next to 1 keeps its rank.
   constexpr double kLargestLogit = 700;
@@ -63,7 +69,8 @@ double combine(std::span<const double> logits, std::span<const double> weights, 
   return std::log(machine) - std::log(human);
 }
 
-void walk_simplex(size_t members, const SimplexOptions& options, const std::function<void(std::span<const double>)>& visit) {
+void walk_simplex(size_t members, const SimplexOptions& options,
+                  const std::function<void(std::span<const double>)>& visit) {
   const long total = total_steps(options);
   const long least = least_steps(options);
   std::vector<double> weights(members);
@@ -77,7 +84,8 @@ void walk_simplex(size_t members, const SimplexOptions& options, const std::func
   share(0, total);
 }
 
-SimplexFit search_simplex(const learn::Rows& logits, const std::vector<bool>& machine, const SimplexOptions& options) {
+SimplexFit search_simplex(const learn::Rows& logits, const std::vector<bool>& machine,
+                          const SimplexOptions& options) {
   const Objective& objective = find_objective(options.objective);
   std::vector<stats::Scored> scored(logits.size());
   SimplexFit best;

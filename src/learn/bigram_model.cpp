@@ -46,7 +46,8 @@ BigramModel::BigramModel(std::span<const WordIds* const> texts, uint32_t min_cou
   for (const auto& pair : kept) {
     ++pair_starts_[pair.first + 1];
     followers_.push_back(pair.second);
-    backoffs_[pair.first] -= pair_chances_.emplace_back((pair_counts[pair] - kDiscount) / followed[pair.first]);
+    backoffs_[pair.first] -=
+        pair_chances_.emplace_back((pair_counts[pair] - kDiscount) / followed[pair.first]);
   }
   std::partial_sum(pair_starts_.begin(), pair_starts_.end(), pair_starts_.begin());
 }
@@ -60,7 +61,8 @@ BigramModel::BigramModel(const store::TensorFile& file)
       pair_chances_(file.values<float>("bigrams.pair_chances")) {
   const size_t size = words_.size() + 1;
   if (word_chances_.size() != size || backoffs_.size() != size || pair_starts_.size() != size + 1 ||
-      !std::ranges::is_sorted(pair_starts_) || pair_starts_.back() != followers_.size() || pair_chances_.size() != followers_.size()) {
+      !std::ranges::is_sorted(pair_starts_) || pair_starts_.back() != followers_.size() ||
+      pair_chances_.size() != followers_.size()) {
     throw Error(file.path().string() + " holds a bigram model whose tables do not fit together");
   }
 }

@@ -30,8 +30,13 @@ struct Mass {
 
 class TreeGrower {
  public:
-  TreeGrower(const std::vector<std::vector<float>>& columns, const std::vector<Mass>& units, const ForestOptions& options, Random random)
-      : columns_(columns), options_(options), random_(random), masses_(units.size()), features_(columns.size()) {
+  TreeGrower(const std::vector<std::vector<float>>& columns, const std::vector<Mass>& units,
+             const ForestOptions& options, Random random)
+      : columns_(columns),
+        options_(options),
+        random_(random),
+        masses_(units.size()),
+        features_(columns.size()) {
     std::iota(features_.begin(), features_.end(), 0);
     for (size_t draw = 0; draw < units.size(); ++draw) {
       const size_t row = options.bootstrap ? random_.below(units.size()) : draw;
@@ -58,7 +63,8 @@ class TreeGrower {
   void grow(std::span<uint32_t> rows, size_t depth) {
     Mass total;
     for (const uint32_t row : rows) total += masses_[row];
-    const bool may_split = depth < options_.max_depth && total.impurity() > 0 && rows.size() >= 2 * options_.min_leaf;
+    const bool may_split =
+        depth < options_.max_depth && total.impurity() > 0 && rows.size() >= 2 * options_.min_leaf;
     const Split split = may_split ? best_split(rows, total) : Split{};
     if (split.feature < 0) {
       nodes_.push_back({-1, static_cast<float>(total.machine / (total.human + total.machine)), 0});
@@ -66,14 +72,16 @@ class TreeGrower {
     }
     const size_t node = nodes_.size();
     nodes_.push_back({split.feature, split.threshold, 0});
-    const auto right = std::ranges::stable_partition(rows, [&](uint32_t row) { return columns_[split.feature][row] <= split.threshold; });
+    const auto right = std::ranges::stable_partition(
+        rows, [&](uint32_t row) { return columns_[split.feature][row] <= split.threshold; });
     grow({rows.begin(), right.begin()}, depth + 1);
     nodes_[node].right_child = nodes_.size();
     grow(right, depth + 1);
   }
 
   Split best_split(std::span<const uint32_t> rows, const Mass& total) {
-    size_t left_to_try = options_.split_features > 0 ? options_.split_features : static_cast<size_t>(std::sqrt(features_.size()));
+    size_t left_to_try = options_.split_features > 0 ? options_.split_features
+                                                     : static_cast<size_t>(std::sqrt(features_.size()));
     random_.shuffle(features_);
     Split best;
     for (const int16_t feature : features_) {
@@ -107,16 +115,19 @@ class TreeGrower {
 
 }  // namespace
 
-Forest::Forest(const Rows& rows, const std::vector<bool>& machine, const ForestOptions& options, uint64_t seed) {
+Forest::Forest(const Rows& rows, const std::vector<bool>& machine, const ForestOptions& options,
+               uint64_t seed) {
   const double machines = std::ranges::count(machine, true);
   std::vector<std::vector<float>> columns(rows.front().size());
   std::vector<Mass> units;
   for (size_t row = 0; row < rows.size(); ++row) {
-    for (size_t feature = 0; feature < columns.size(); ++feature) columns[feature].push_back(rows[row][feature]);
+    for (size_t feature = 0; feature < columns.size(); ++feature)
+      columns[feature].push_back(rows[row][feature]);
     units.push_back(machine[row] ? Mass{0, 1 / machines} : Mass{1 / (rows.size() - machines), 0});
   }
   std::vector<std::vector<Node>> trees(options.trees);
-  parallel_for(trees.size(), [&](size_t i) { trees[i] = TreeGrower(columns, units, options, Random(seed, i)).grow(); });
+  parallel_for(trees.size(),
+               [&](size_t i) { trees[i] = TreeGrower(columns, units, options, Random(seed, i)).grow(); });
   for (const auto& tree : trees) {
     roots_.push_back(features_.size());
     for (const Node& node : tree) {
@@ -133,9 +144,11 @@ Forest::Forest(const store::TensorFile& file, size_t features)
       values_(file.values<float>("forest.values")),
       right_children_(file.values<uint32_t>("forest.right_children")) {
   const size_t nodes = features_.size();
-  bool sound = !roots_.empty() && std::ranges::max(roots_) < nodes && values_.size() == nodes && right_children_.size() == nodes;
+  bool sound = !roots_.empty() && std::ranges::max(roots_) < nodes && values_.size() == nodes &&
+               right_children_.size() == nodes;
   for (size_t node = 0; sound && node < nodes; ++node) {
-    sound = features_[node] < 0 || (std::cmp_less(features_[node], features) && right_children_[node] > node && right_children_[node] < nodes);
+    sound = features_[node] < 0 || (std::cmp_less(features_[node], features) &&
+                                    right_children_[node] > node && right_children_[node] < nodes);
   }
   if (!sound) throw Error(file.path().string() + " holds a forest that does not fit its features");
 }
@@ -151,7 +164,8 @@ double Forest::probability(std::span<const double> features) const {
   double sum = 0;
   for (size_t node : roots_) {
     while (features_[node] >= 0) {
-      node = static_cast<float>(features[features_[node]]) <= values_[node] ? node + 1 : right_children_[node];
+      node =
+          static_cast<float>(features[features_[node]]) <= values_[node] ? node + 1 : right_children_[node];
     }
     sum += values_[node];
   }

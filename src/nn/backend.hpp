@@ -18,7 +18,8 @@ struct Batcher {
   Batch warm_up(Sequence tokens) const;
 
   // Calls `run` on batches of sequences of like length, with their indices, without gradients.
-  void for_each(std::span<const Sequence> sequences, const std::function<void(const Batch&, std::span<const size_t>)>& run) const;
+  void for_each(std::span<const Sequence> sequences,
+                const std::function<void(const Batch&, std::span<const size_t>)>& run) const;
 };
 
 }  // namespace detect::nn

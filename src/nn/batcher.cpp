@@ -8,7 +8,8 @@ namespace detect::nn {
 
 Batch Batcher::batch(std::span<const Sequence> sequences) const {
   for (const Sequence& sequence : sequences) {
-    if (sequence.empty() || std::ssize(sequence) > architecture.max_tokens() || std::ranges::max(sequence) >= architecture.vocabulary) {
+    if (sequence.empty() || std::ssize(sequence) > architecture.max_tokens() ||
+        std::ranges::max(sequence) >= architecture.vocabulary) {
       throw Error("the tokenizer does not fit the model: check that their files belong together");
     }
   }
@@ -20,7 +21,8 @@ Batch Batcher::warm_up(Sequence tokens) const {
   return Batcher{architecture, device, false}.batch({&tokens, 1});
 }
 
-void Batcher::for_each(std::span<const Sequence> sequences, const std::function<void(const Batch&, std::span<const size_t>)>& run) const {
+void Batcher::for_each(std::span<const Sequence> sequences,
+                       const std::function<void(const Batch&, std::span<const size_t>)>& run) const {
   const size_t budget = device.is_cpu() ? 1536 : 16384;  // On a CPU, the activations should stay in cache.
   const at::NoGradGuard no_gradients;
   std::vector<size_t> order(sequences.size());

@@ -40,15 +40,16 @@ class Encoder : public Face {
 
 class EncoderTrainer final : public Encoder<Trainer> {
  public:
-  EncoderTrainer(Batcher batcher, Bert network, const Sequence& warm_up, fs::path base,
-                 Parameters parameters, const TrainerOptions& options)
+  EncoderTrainer(Batcher batcher, Bert network, const Sequence& warm_up, fs::path base, Parameters parameters,
+                 const TrainerOptions& options)
       : Encoder(std::move(batcher), std::move(network), warm_up),
         base_(std::move(base)),
         options_(options),
         parameters_(std::move(parameters)),
         optimizer_(parameters_, options.weight_decay) {}
 
-  double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine, double learning_rate) override {
+  double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine,
+              double learning_rate) override {
     seed_device(batcher.device, hash64(std::to_string(number), options_.seed));
     const Tensor logits = network.logits(batcher.batch(batch), options_.dropout);
     return optimizer_.step(logits, to_tensor(machine, batcher.device), learning_rate);
@@ -83,12 +84,15 @@ class EncoderTrainer final : public Encoder<Trainer> {
 
 }  // namespace
 
-std::unique_ptr<Classifier> load_classifier(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up) {
+std::unique_ptr<Classifier> load_classifier(const fs::path& folder, const Runtime& runtime,
+                                            const Sequence& warm_up) {
   const Architecture architecture = read_encoder_config(folder);
   if (architecture.labels > 2) throw Error(folder.string() + " has more than two labels");
   const Weights weights(folder / "model.safetensors");
   const Builder builder = make_builder(runtime, weights);
-  auto classifier = std::make_unique<Encoder<Classifier>>(Batcher{architecture, builder.device, runtime.precision == "bf16"}, Bert(architecture, builder), warm_up);
+  auto classifier = std::make_unique<Encoder<Classifier>>(
+      Batcher{architecture, builder.device, runtime.precision == "bf16"}, Bert(architecture, builder),
+      warm_up);
   weights.release_pages();
   return classifier;
 }
@@ -98,11 +102,13 @@ std::unique_ptr<Trainer> load_trainer(const fs::path& folder, const Runtime& run
   Architecture architecture = read_encoder_config(folder);
   architecture.labels = options.labels;
   if (options.frozen_layers > architecture.layers) {
-    throw UsageError(c10::str("\"options.frozen_layers\" must be at most ", architecture.layers, " for this base model"));
+    throw UsageError(
+        c10::str("\"options.frozen_layers\" must be at most ", architecture.layers, " for this base model"));
   }
   const Weights weights(folder / "model.safetensors");
   const auto source = [&](const std::string& name, at::IntArrayRef shape) {
-    return Bert::is_head(name) && !weights.contains(name, shape) ? fresh_weights(name, shape) : weights(name, shape);
+    return Bert::is_head(name) && !weights.contains(name, shape) ? fresh_weights(name, shape)
+                                                                 : weights(name, shape);
   };
   seed_device(at::kCPU, options.seed);
   Parameters parameters;
@@ -112,7 +118,9 @@ std::unique_ptr<Trainer> load_trainer(const fs::path& folder, const Runtime& run
   trained.trainable = true;
   if (runtime.precision == "int8") trained.kernels = tuned_training_kernels();
   Bert network(architecture, trained, options.frozen_layers > 0 ? frozen : trained, options.frozen_layers);
-  return std::make_unique<EncoderTrainer>(Batcher{architecture, trained.device, runtime.precision != "fp32"}, std::move(network), warm_up, folder, std::move(parameters), options);
+  return std::make_unique<EncoderTrainer>(Batcher{architecture, trained.device, runtime.precision != "fp32"},
+                                          std::move(network), warm_up, folder, std::move(parameters),
+                                          options);
 }
 
 }  // namespace detect::nn

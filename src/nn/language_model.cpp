@@ -22,7 +22,8 @@ class Decoder final : public LanguageModel {
     batcher_.for_each(sequences, [&](const Batch& batch, std::span<const size_t> indices) {
       const Tensor found = network_.next_token_statistics(batch).cpu().contiguous();
       const auto* rows = static_cast<const TokenStatistics*>(found.const_data_ptr());
-      for (size_t i = 0; i < indices.size(); ++i) all[indices[i]].assign(rows + batch.offsets[i], rows + batch.offsets[i + 1] - 1);
+      for (size_t i = 0; i < indices.size(); ++i)
+        all[indices[i]].assign(rows + batch.offsets[i], rows + batch.offsets[i + 1] - 1);
     });
     return all;
   }
@@ -34,11 +35,13 @@ class Decoder final : public LanguageModel {
 
 }  // namespace
 
-std::unique_ptr<LanguageModel> load_language_model(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up) {
+std::unique_ptr<LanguageModel> load_language_model(const fs::path& folder, const Runtime& runtime,
+                                                   const Sequence& warm_up) {
   const Architecture architecture = read_decoder_config(folder);
   const Weights weights(folder / "model.safetensors");
   const Builder builder = make_builder(runtime, weights);
-  auto model = std::make_unique<Decoder>(Batcher{architecture, builder.device, runtime.precision == "bf16"}, builder, warm_up);
+  auto model = std::make_unique<Decoder>(Batcher{architecture, builder.device, runtime.precision == "bf16"},
+                                         builder, warm_up);
   weights.release_pages();  // Packed weights do not need the floats again.
   return model;
 }

@@ -14,13 +14,15 @@ Activation parse_activation(const std::string& name) {
 }
 
 void require_default(const Json& config, const std::string& key, const Json& value) {
-  if (config.value(key, value) != value) throw Error(std::format("{} {} is not supported", key, config[key].dump()));
+  if (config.value(key, value) != value)
+    throw Error(std::format("{} {} is not supported", key, config[key].dump()));
 }
 
 Architecture parse_encoder(const Json& config) {
   const std::string type = config.at("model_type");
   if (type != "bert" && type != "roberta" && type != "xlm-roberta") {
-    throw Error(std::format("the architecture {} is not supported as an encoder (bert, roberta and xlm-roberta are)", type));
+    throw Error(std::format(
+        "the architecture {} is not supported as an encoder (bert, roberta and xlm-roberta are)", type));
   }
   require_default(config, "position_embedding_type", "absolute");
   return {.family = type == "bert" ? "bert" : "roberta",
@@ -39,7 +41,8 @@ Architecture parse_encoder(const Json& config) {
 
 Architecture parse_decoder(const Json& config) {
   const std::string type = config.at("model_type");
-  if (type != "gpt2") throw Error(std::format("the architecture {} is not supported as a language model (gpt2 is)", type));
+  if (type != "gpt2")
+    throw Error(std::format("the architecture {} is not supported as a language model (gpt2 is)", type));
   require_default(config, "scale_attn_weights", true);
   require_default(config, "scale_attn_by_inverse_layer_idx", false);
   require_default(config, "tie_word_embeddings", true);
@@ -60,7 +63,8 @@ Architecture read_config(const fs::path& folder, Architecture (*parse)(const Jso
   const Json config = read_json(folder / "config.json");
   try {
     Architecture architecture = parse(config);
-    if (architecture.layers < 1 || architecture.heads < 1 || architecture.width % architecture.heads != 0 || architecture.max_tokens() < 8) {
+    if (architecture.layers < 1 || architecture.heads < 1 || architecture.width % architecture.heads != 0 ||
+        architecture.max_tokens() < 8) {
       throw Error("its sizes do not fit together");
     }
     return architecture;

@@ -28,10 +28,13 @@ Runtime resolve(Runtime runtime) {
   if (runtime.device == "auto") runtime.device = gpus > 0 && runtime.precision != "int8" ? "cuda" : "cpu";
   const at::Device device = parse_device(runtime.device);
   if (device.is_cuda() && std::max<int>(device.index(), 0) >= gpus) {
-    throw UsageError(std::format("--device {}: this build of libtorch sees {} CUDA devices; use --device cpu, or see docs/gpu.md", runtime.device, gpus));
+    throw UsageError(std::format(
+        "--device {}: this build of libtorch sees {} CUDA devices; use --device cpu, or see docs/gpu.md",
+        runtime.device, gpus));
   }
   if (runtime.precision == "auto") runtime.precision = device.is_cuda() ? "fp32" : "int8";
-  if (device.is_cuda() && runtime.precision == "int8") throw UsageError("int8 runs on the CPU only; use --precision fp32 or bf16");
+  if (device.is_cuda() && runtime.precision == "int8")
+    throw UsageError("int8 runs on the CPU only; use --precision fp32 or bf16");
   return runtime;
 }
 
@@ -40,7 +43,9 @@ void set_threads(int threads) {
 }
 
 Builder make_builder(const Runtime& runtime, WeightSource source) {
-  const auto kernels = runtime.precision == "int8" ? int8_kernels() : float_kernels(runtime.precision == "bf16" ? at::kBFloat16 : at::kFloat);
+  const auto kernels = runtime.precision == "int8"
+                           ? int8_kernels()
+                           : float_kernels(runtime.precision == "bf16" ? at::kBFloat16 : at::kFloat);
   return {std::move(source), kernels, at::Device(runtime.device)};
 }
 

@@ -22,15 +22,20 @@ bool Weights::contains(const std::string& name, at::IntArrayRef shape) const {
 Tensor Weights::operator()(const std::string& name, at::IntArrayRef shape) const {
   const store::StoredTensor& stored = file_->at(stored_name(name));
   if (!shape.equals(stored.shape)) {
-    throw Error(c10::str(file_->path().string(), ": ", name, " has the shape ", at::IntArrayRef(stored.shape), ", but config.json says ", shape));
+    throw Error(c10::str(file_->path().string(), ": ", name, " has the shape ", at::IntArrayRef(stored.shape),
+                         ", but config.json says ", shape));
   }
   if (stored.dtype == "I8") {
     const auto floats = std::make_shared<std::vector<float>>(file_->dequantized(stored_name(name)));
     return at::from_blob(floats->data(), shape, [floats](void*) {}, at::kFloat);
   }
-  static const std::map<std::string, at::ScalarType> types{{"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}};
-  if (!types.contains(stored.dtype)) throw Error(c10::str(file_->path().string(), ": ", name, " is of type ", stored.dtype, ", not a float"));
-  return at::from_blob(const_cast<char*>(stored.bytes.data()), shape, [file = file_](void*) {}, types.at(stored.dtype)).to(at::kFloat);
+  static const std::map<std::string, at::ScalarType> types{
+      {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}};
+  if (!types.contains(stored.dtype))
+    throw Error(c10::str(file_->path().string(), ": ", name, " is of type ", stored.dtype, ", not a float"));
+  return at::from_blob(
+             const_cast<char*>(stored.bytes.data()), shape, [file = file_](void*) {}, types.at(stored.dtype))
+      .to(at::kFloat);
 }
 
 void add_weights(store::TensorWriter& writer, const Parameters& parameters, bool quantized) {

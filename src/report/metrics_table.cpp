@@ -19,7 +19,9 @@ struct Column {
 std::string cell(const Json& slice, const std::string& key) {
   const Json& value = slice[key];
   if (value.is_null()) return "n/a";
-  if (value.is_number_float()) return key == "auroc" ? std::format("{:.4f}", value.get<double>()) : std::format("{:.1f}%", 100 * value.get<double>());
+  if (value.is_number_float())
+    return key == "auroc" ? std::format("{:.4f}", value.get<double>())
+                          : std::format("{:.1f}%", 100 * value.get<double>());
   if (value.is_number()) return value.dump();
   size_t sum = 0;
   for (const Json& count : value) sum += count.get<size_t>();
@@ -29,12 +31,14 @@ std::string cell(const Json& slice, const std::string& key) {
 std::string aligned(const std::vector<Line>& lines) {
   std::vector<size_t> widths(lines[0].size());
   for (const Line& line : lines) {
-    for (size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], text::count_code_points(line[i]));
+    for (size_t i = 0; i < line.size(); ++i)
+      widths[i] = std::max(widths[i], text::count_code_points(line[i]));
   }
   std::string table;
   for (const Line& line : lines) {
     for (size_t i = 0; i < line.size(); ++i) {
-      table += i == 0 ? std::format("{:<{}}", line[i], line.size() > 1 ? widths[i] : 1) : std::format("  {:>{}}", line[i], widths[i]);
+      table += i == 0 ? std::format("{:<{}}", line[i], line.size() > 1 ? widths[i] : 1)
+                      : std::format("  {:>{}}", line[i], widths[i]);
     }
     table += '\n';
   }
@@ -44,10 +48,19 @@ std::string aligned(const std::vector<Line>& lines) {
 }  // namespace
 
 std::string metrics_table(const Json& results) {
-  std::vector<Column> columns{{"human", "human"},   {"machine", "machine"}, {"unscored", "unscored"}, {"accuracy", "accuracy"},
-                              {"precision", "precision"}, {"recall", "recall"}, {"F1", "f1"}, {"FPR", "fpr"}, {"AUROC", "auroc"},
-                              {"TPR@1%", "tpr_at_1pct_fpr"}, {"TPR@5%", "tpr_at_5pct_fpr"}};
-  if (results["overall"]["mixed"] > 0) columns.insert(columns.end(), {{"mixed", "mixed"}, {"flagged", "mixed_flagged"}});
+  std::vector<Column> columns{{"human", "human"},
+                              {"machine", "machine"},
+                              {"unscored", "unscored"},
+                              {"accuracy", "accuracy"},
+                              {"precision", "precision"},
+                              {"recall", "recall"},
+                              {"F1", "f1"},
+                              {"FPR", "fpr"},
+                              {"AUROC", "auroc"},
+                              {"TPR@1%", "tpr_at_1pct_fpr"},
+                              {"TPR@5%", "tpr_at_5pct_fpr"}};
+  if (results["overall"]["mixed"] > 0)
+    columns.insert(columns.end(), {{"mixed", "mixed"}, {"flagged", "mixed_flagged"}});
   std::vector<Line> lines{{""}};
   for (const Column& column : columns) lines[0].push_back(column.heading);
   const auto add = [&](const std::string& name, const Json& slice) {
@@ -64,7 +77,8 @@ std::string metrics_table(const Json& results) {
   for (const auto& [status, count] : results["overall"]["unscored"].items()) {
     unscored += std::format("{}{} {}", unscored.empty() ? "" : ", ", count.dump(), status);
   }
-  return aligned(lines) + (unscored.empty() ? "" : std::format("\nUnscored, and in no metric: {}.\n", unscored));
+  return aligned(lines) +
+         (unscored.empty() ? "" : std::format("\nUnscored, and in no metric: {}.\n", unscored));
 }
 
 }  // namespace detect::report

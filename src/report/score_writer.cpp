@@ -15,8 +15,13 @@ constexpr std::string_view kTableLine = "{:<20}  {:>11}  {:>6}  {}\n";
 
 std::string table_line(const ScoreRow& row) {
   const std::string words = row.words ? std::to_string(*row.words) : "";
-  if (!row.ok()) return std::format(kTableLine, name(row.status), "", words, log::printable(std::format("{} ({})", row.id, row.reason)));
-  const std::string probability = *row.probability > 0.99 ? "> 0.99" : (*row.probability < 0.01 ? "< 0.01" : std::format("{:.2f}", *row.probability));
+  if (!row.ok())
+    return std::format(kTableLine, name(row.status), "", words,
+                       log::printable(std::format("{} ({})", row.id, row.reason)));
+  const std::string probability =
+      *row.probability > 0.99
+          ? "> 0.99"
+          : (*row.probability < 0.01 ? "< 0.01" : std::format("{:.2f}", *row.probability));
   return std::format(kTableLine, name(*row.verdict), probability, words, log::printable(row.id));
 }
 
@@ -29,9 +34,10 @@ std::string csv_text(std::string_view text) {
 }
 
 std::string csv_line(const ScoreRow& row) {
-  return std::format("{},{},{},{},{},{}\r\n", csv_text(row.id), name(row.status),
-                     row.ok() ? std::format("{},{},{}", name(*row.verdict), *row.probability, row.score) : ",,",
-                     row.words ? std::to_string(*row.words) : "", csv_text(row.reason), csv_text(row.model));
+  return std::format(
+      "{},{},{},{},{},{}\r\n", csv_text(row.id), name(row.status),
+      row.ok() ? std::format("{},{},{}", name(*row.verdict), *row.probability, row.score) : ",,",
+      row.words ? std::to_string(*row.words) : "", csv_text(row.reason), csv_text(row.model));
 }
 
 }  // namespace

@@ -21,7 +21,9 @@ double Confusion::accuracy() const {
 
 double Confusion::precision() const { return ratio(true_positives, true_positives + false_positives); }
 double Confusion::recall() const { return ratio(true_positives, true_positives + false_negatives); }
-double Confusion::false_positive_rate() const { return ratio(false_positives, false_positives + true_negatives); }
+double Confusion::false_positive_rate() const {
+  return ratio(false_positives, false_positives + true_negatives);
+}
 
 double Confusion::f1() const {
   return ratio(2 * true_positives, 2 * true_positives + false_positives + false_negatives);

@@ -18,8 +18,9 @@ double nth_highest(std::vector<double> scores, size_t above) {
 // A band with too few human texts joins the next; the last joins the one before.
 std::vector<size_t> band_starts(std::span<const Observation> observations, const ThresholdOptions& options) {
   const auto enough = [&](size_t from, size_t to) {
-    const size_t humans = std::ranges::count_if(
-        observations, [&](const auto& seen) { return !seen.machine && seen.words >= from && seen.words < to; });
+    const size_t humans = std::ranges::count_if(observations, [&](const auto& seen) {
+      return !seen.machine && seen.words >= from && seen.words < to;
+    });
     return humans >= texts_needed(options.fpr, options.confidence);
   };
   std::vector<size_t> starts{0};
@@ -29,8 +30,8 @@ std::vector<size_t> band_starts(std::span<const Observation> observations, const
   return starts;
 }
 
-Band fit_band(std::span<const Observation> observations, size_t from, size_t to, const ThresholdOptions& options,
-              double even_score) {
+Band fit_band(std::span<const Observation> observations, size_t from, size_t to,
+              const ThresholdOptions& options, double even_score) {
   std::vector<double> humans;
   std::vector<double> machines;
   std::map<std::string, std::vector<double>> domains;
@@ -70,12 +71,15 @@ Verdict Thresholds::verdict(double score, size_t words) const {
   return score <= band.human_up_to ? Verdict::likely_human : Verdict::inconclusive;
 }
 
-size_t texts_needed(double fpr, double confidence) { return std::ceil(std::log1p(-confidence) / std::log1p(-fpr)); }
+size_t texts_needed(double fpr, double confidence) {
+  return std::ceil(std::log1p(-confidence) / std::log1p(-fpr));
+}
 
 // The share of new texts above the (k + 1)th highest of n scores follows Beta(k + 1, n - k).
 std::optional<size_t> allowed_above(size_t texts, double fpr, double confidence) {
   std::optional<size_t> allowed;
-  for (size_t k = 0; k < texts && boost::math::ibeta(k + 1.0, 1.0 * (texts - k), fpr) >= confidence; ++k) allowed = k;
+  for (size_t k = 0; k < texts && boost::math::ibeta(k + 1.0, 1.0 * (texts - k), fpr) >= confidence; ++k)
+    allowed = k;
   return allowed;
 }
 

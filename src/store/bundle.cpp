@@ -14,7 +14,8 @@ std::string file_checksum(const fs::path& path) { return hash_hex(MappedFile(pat
 Bundle::Bundle(const fs::path& folder, int depth) {
   constexpr int kMaxDepth = 8;
   const fs::path manifest = folder / "manifest.json";
-  if (!fs::is_regular_file(manifest)) throw Error(std::format("{} is not a bundle: it has no manifest.json", folder.string()));
+  if (!fs::is_regular_file(manifest))
+    throw Error(std::format("{} is not a bundle: it has no manifest.json", folder.string()));
   folder_ = fs::canonical(folder);
   int format = 0;
   try {
@@ -24,19 +25,24 @@ Bundle::Bundle(const fs::path& folder, int depth) {
     if (format <= kBundleFormat) {
       hash_ = hash_hex(manifest_.dump());
       for (const auto& [name, checksum] : manifest_.at("files").items()) {
-        if (file_checksum(folder_ / name) != checksum.get<std::string>()) throw Error(name + " does not match its checksum");
+        if (file_checksum(folder_ / name) != checksum.get<std::string>())
+          throw Error(name + " does not match its checksum");
       }
       for (const auto& entry : manifest_.at("members")) {
-        const Bundle& member = members_.emplace_back(folder_ / entry.at("path").get<std::string>(), depth + 1);
-        if (member.hash() != entry.at("hash").get<std::string>()) throw Error(std::format("its member {} has changed", member.folder().string()));
+        const Bundle& member =
+            members_.emplace_back(folder_ / entry.at("path").get<std::string>(), depth + 1);
+        if (member.hash() != entry.at("hash").get<std::string>())
+          throw Error(std::format("its member {} has changed", member.folder().string()));
       }
     }
   } catch (const std::exception& error) {
     if (depth > 0) throw Error(std::format("in {}, {}", folder_.string(), error.what()));
-    throw Error(std::format("the bundle {} is damaged: {}; restore it or train it again", folder.string(), error.what()));
+    throw Error(std::format("the bundle {} is damaged: {}; restore it or train it again", folder.string(),
+                            error.what()));
   }
   if (format > kBundleFormat) {
-    throw Error(std::format("the bundle {} has format {}, and this detect reads up to {}; update detect", folder.string(), format, kBundleFormat));
+    throw Error(std::format("the bundle {} has format {}, and this detect reads up to {}; update detect",
+                            folder.string(), format, kBundleFormat));
   }
 }
 

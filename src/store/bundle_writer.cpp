@@ -21,7 +21,8 @@ bool holds_only_a_bundle(const fs::path& folder) {
   const Json manifest = Json::parse(read_file(folder / "manifest.json"), nullptr, false);
   if (!manifest.contains("bundle_format") || !manifest.contains("files")) return false;
   return std::ranges::all_of(fs::directory_iterator(folder), [&](const fs::path& path) {
-    if (path.filename() != "members") return path.filename() == "manifest.json" || manifest["files"].contains(path.filename().string());
+    if (path.filename() != "members")
+      return path.filename() == "manifest.json" || manifest["files"].contains(path.filename().string());
     return std::ranges::all_of(fs::directory_iterator(path), holds_only_a_bundle);
   });
 }
@@ -32,7 +33,8 @@ Json copy_member(const Bundle& member, const fs::path& parent, const std::string
   const fs::path folder = parent / relative;
   fs::create_directories(folder);
   Json manifest = member.manifest();
-  for (const auto& file : manifest["files"].items()) write_file(folder / file.key(), read_file(member.folder() / file.key()));
+  for (const auto& file : manifest["files"].items())
+    write_file(folder / file.key(), read_file(member.folder() / file.key()));
   for (size_t i = 0; i < member.members().size(); ++i) {
     manifest["members"][i] = copy_member(member.members()[i], folder, manifest["members"][i]["name"]);
   }
@@ -42,12 +44,14 @@ Json copy_member(const Bundle& member, const fs::path& parent, const std::string
 
 }  // namespace
 
-BundleWriter::BundleWriter(const fs::path& destination) : destination_(fs::weakly_canonical(fs::absolute(destination))) {
+BundleWriter::BundleWriter(const fs::path& destination)
+    : destination_(fs::weakly_canonical(fs::absolute(destination))) {
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   work_ = destination_.string() + ".partial";
   const bool foreign_work = fs::exists(work_) && !fs::is_directory(checkpoints());
   if (foreign_work || (fs::exists(destination_) && !holds_only_a_bundle(destination_))) {
-    throw UsageError(std::format("{} holds files that are not a bundle's; choose another --out", (foreign_work ? work_ : destination_).string()));
+    throw UsageError(std::format("{} holds files that are not a bundle's; choose another --out",
+                                 (foreign_work ? work_ : destination_).string()));
   }
   std::error_code failure;
   fs::create_directories(checkpoints(), failure);
@@ -55,7 +59,8 @@ BundleWriter::BundleWriter(const fs::path& destination) : destination_(fs::weakl
   lock_ = open(work_.c_str(), O_RDONLY | O_CLOEXEC);
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(lock_);
-    throw Error(std::format("another run is writing {}; wait for it, or choose another --out", destination.string()));
+    throw Error(
+        std::format("another run is writing {}; wait for it, or choose another --out", destination.string()));
   }
   for (const auto& entry : fs::directory_iterator(work_)) {
     if (entry.path() != checkpoints()) fs::remove_all(entry.path());
@@ -70,13 +75,17 @@ BundleWriter::~BundleWriter() {
 
 void BundleWriter::add_member(const std::string& name, const Bundle& member, bool link) {
   if (member.folder().string().starts_with(destination_.string() + '/') || member.folder() == destination_) {
-    throw UsageError(std::format("--out {} would replace the member {}; choose another", destination_.string(), name));
+    throw UsageError(
+        std::format("--out {} would replace the member {}; choose another", destination_.string(), name));
   }
-  members_.push_back(link ? Json{{"name", name}, {"path", fs::relative(member.folder(), work_).string()}, {"hash", member.hash()}}
+  members_.push_back(link ? Json{{"name", name},
+                                 {"path", fs::relative(member.folder(), work_).string()},
+                                 {"hash", member.hash()}}
                           : copy_member(member, work_, name));
 }
 
-void BundleWriter::add_fingerprints(std::vector<uint64_t> trained_on, std::vector<uint64_t> validated_on) const {
+void BundleWriter::add_fingerprints(std::vector<uint64_t> trained_on,
+                                    std::vector<uint64_t> validated_on) const {
   std::ranges::sort(trained_on);
   std::ranges::sort(validated_on);
   TensorWriter writer;
@@ -91,7 +100,8 @@ Bundle BundleWriter::seal(const Json& manifest) const {
   sealed["members"] = members_;
   sealed["files"] = Json::object();
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(work_), {})) {
-    if (fs::is_regular_file(path) && path.filename() != "manifest.json") sealed["files"][path.filename().string()] = file_checksum(path);
+    if (fs::is_regular_file(path) && path.filename() != "manifest.json")
+      sealed["files"][path.filename().string()] = file_checksum(path);
   }
   write_json(work_ / "manifest.json", sealed);
   return Bundle(work_);

@@ -27,14 +27,16 @@ size_t receive(char* data, size_t /*one*/, size_t size, void* context) {
 }
 
 std::string advice(long status) {
-  if (status == 401 || status == 403) return "; check the model's name, and set HF_TOKEN if it is private or gated";
+  if (status == 401 || status == 403)
+    return "; check the model's name, and set HF_TOKEN if it is private or gated";
   if (status == 404) return "; the model or this file of it does not exist there";
   return "; check the network and try again";
 }
 
 }  // namespace
 
-std::map<std::string, std::string> download(const std::string& url, const std::string& token, std::ostream& out) {
+std::map<std::string, std::string> download(const std::string& url, const std::string& token,
+                                            std::ostream& out) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
   CURL* curl = handle.get();
   Sink sink{out};
@@ -71,7 +73,8 @@ std::map<std::string, std::string> download(const std::string& url, const std::s
   for (int request = 0; request <= redirects; ++request) {
     for (const char* name : {"x-repo-commit", "x-linked-etag", "etag"}) {
       curl_header* header = nullptr;
-      if (curl_easy_header(curl, name, 0, CURLH_HEADER, request, &header) == CURLHE_OK) headers.emplace(name, header->value);
+      if (curl_easy_header(curl, name, 0, CURLH_HEADER, request, &header) == CURLHE_OK)
+        headers.emplace(name, header->value);
     }
   }
   return headers;

@@ -27,13 +27,17 @@ bool is_commit(std::string_view name) {
 
 // These become paths in the cache, so they may not climb out of it.
 bool is_hub_name(std::string_view name) {
-  const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::string_view("-_./").find(letter) != std::string_view::npos; };
-  return !name.empty() && std::isalnum(static_cast<unsigned char>(name[0])) != 0 && std::ranges::all_of(name, allowed) &&
-         std::ranges::count(name, '/') <= 1 && name.find("..") == std::string_view::npos;
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("-_./").find(letter) != std::string_view::npos;
+  };
+  return !name.empty() && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
+         std::ranges::all_of(name, allowed) && std::ranges::count(name, '/') <= 1 &&
+         name.find("..") == std::string_view::npos;
 }
 
 // Adds one file to the repository's cache, whole and checked or not at all. Returns its commit.
-std::string fetch_file(const Hub& hub, const std::string& url, const fs::path& repository, const std::string& file) {
+std::string fetch_file(const Hub& hub, const std::string& url, const fs::path& repository,
+                       const std::string& file) {
   fs::create_directories(repository / "blobs");
   AtomicFile incoming(repository / "blobs" / "incoming");
   auto headers = download(url, hub.token, incoming.stream());
@@ -41,7 +45,9 @@ std::string fetch_file(const Hub& hub, const std::string& url, const fs::path& r
   if (checksum.starts_with("W/")) checksum.erase(0, 2);
   std::erase(checksum, '"');
   const std::string commit = headers["x-repo-commit"];
-  if (!is_commit(commit)) throw DownloadError(std::format("{} did not answer as a model hub does; check HF_ENDPOINT and any proxy", url));
+  if (!is_commit(commit))
+    throw DownloadError(
+        std::format("{} did not answer as a model hub does; check HF_ENDPOINT and any proxy", url));
 
   incoming.stream().flush();
   const MappedFile received(incoming.temporary());
@@ -59,7 +65,8 @@ std::string fetch_file(const Hub& hub, const std::string& url, const fs::path& r
 }  // namespace
 
 Hub Hub::from_environment() {
-  const fs::path home = variable("HF_HOME", variable("XDG_CACHE_HOME", variable("HOME") + "/.cache") + "/huggingface");
+  const fs::path home =
+      variable("HF_HOME", variable("XDG_CACHE_HOME", variable("HOME") + "/.cache") + "/huggingface");
   std::string offline = variable("HF_HUB_OFFLINE");
   for (char& letter : offline) letter = std::tolower(static_cast<unsigned char>(letter));
   Hub hub{.endpoint = variable("HF_ENDPOINT", "https://huggingface.co"),
@@ -70,10 +77,12 @@ Hub Hub::from_environment() {
   return hub;
 }
 
-fs::path Hub::fetch(const std::string& model, const std::string& revision, const std::vector<std::string>& files) const {
+fs::path Hub::fetch(const std::string& model, const std::string& revision,
+                    const std::vector<std::string>& files) const {
   if (fs::is_directory(model)) return model;
   if (!is_hub_name(model) || !is_hub_name(revision)) {
-    throw UsageError(std::format(R"("{}" at "{}" is neither a folder nor a hub id such as OWNER/NAME)", model, revision));
+    throw UsageError(
+        std::format(R"("{}" at "{}" is neither a folder nor a hub id such as OWNER/NAME)", model, revision));
   }
   std::string folder = "models--" + model;
   if (const size_t slash = folder.find('/'); slash != std::string::npos) folder.replace(slash, 1, "--");
@@ -83,13 +92,18 @@ fs::path Hub::fetch(const std::string& model, const std::string& revision, const
 
   for (const std::string& file : files) {
     if (is_commit(commit) && fs::exists(repository / "snapshots" / commit / file)) continue;
-    if (offline) throw DownloadError(std::format("{} of {} is not in {}, and HF_HUB_OFFLINE is set", file, model, cache.string()));
+    if (offline)
+      throw DownloadError(
+          std::format("{} of {} is not in {}, and HF_HUB_OFFLINE is set", file, model, cache.string()));
     log::info(std::format("fetching {} of {} (once)", file, model));
     const bool pinned = is_commit(commit);
     try {
-      commit = fetch_file(*this, std::format("{}/{}/resolve/{}/{}", endpoint, model, pinned ? commit : revision, file), repository, file);
+      commit = fetch_file(
+          *this, std::format("{}/{}/resolve/{}/{}", endpoint, model, pinned ? commit : revision, file),
+          repository, file);
     } catch (const fs::filesystem_error& error) {
-      throw DownloadError(std::format("cannot keep {} in {}: {}; set HF_HOME to another folder", model, cache.string(), error.code().message()));
+      throw DownloadError(std::format("cannot keep {} in {}: {}; set HF_HOME to another folder", model,
+                                      cache.string(), error.code().message()));
     }
     if (pinned) continue;
     fs::create_directories(reference.parent_path());

@@ -49,7 +49,8 @@ TensorFile::TensorFile(const fs::path& path) : path_(path), file_(path) {
       }
     }
   } catch (const std::exception& error) {
-    throw Error(std::format("{} is damaged: {}; delete it and fetch or train it again", path.string(), error.what()));
+    throw Error(
+        std::format("{} is damaged: {}; delete it and fetch or train it again", path.string(), error.what()));
   }
 }
 
@@ -63,7 +64,8 @@ std::string TensorFile::metadata(const std::string& key) const {
 }
 
 std::string_view TensorFile::typed_bytes(const std::string& name, std::string_view dtype) const {
-  if (at(name).dtype != dtype) throw Error(std::format("{}: {} is not of type {}", path_.string(), name, dtype));
+  if (at(name).dtype != dtype)
+    throw Error(std::format("{}: {} is not of type {}", path_.string(), name, dtype));
   return at(name).bytes;
 }
 
@@ -78,7 +80,8 @@ std::vector<float> TensorFile::dequantized(const std::string& name) const {
   for (size_t row = 0; row < scales.size(); ++row) {
     const float scale = scales[row];
 #pragma omp simd
-    for (size_t i = row * width; i < (row + 1) * width; ++i) floats[i] = scale * static_cast<int8_t>(levels[i]);
+    for (size_t i = row * width; i < (row + 1) * width; ++i)
+      floats[i] = scale * static_cast<int8_t>(levels[i]);
   }
   return floats;
 }
@@ -99,11 +102,14 @@ void TensorWriter::add_quantized(const std::string& name, std::span<const float>
 
 void TensorWriter::write(const fs::path& path) {
   // With the widest types first, every tensor is aligned.
-  std::ranges::stable_sort(entries_, std::greater{}, [](const Entry& entry) { return dtype_size(entry.dtype); });
+  std::ranges::stable_sort(entries_, std::greater{},
+                           [](const Entry& entry) { return dtype_size(entry.dtype); });
   nlohmann::json header{{"__metadata__", metadata_}};
   size_t offset = 0;
   for (const Entry& entry : entries_) {
-    header[entry.name] = {{"dtype", entry.dtype}, {"shape", entry.shape}, {"data_offsets", {offset, offset + entry.bytes.size()}}};
+    header[entry.name] = {{"dtype", entry.dtype},
+                          {"shape", entry.shape},
+                          {"data_offsets", {offset, offset + entry.bytes.size()}}};
     offset += entry.bytes.size();
   }
   std::string text = header.dump();

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kOnlyEnglish =
     "the and that it with you this are be have not they but from or their which can she his there would were "
-    "been has had what when who if about more them these its our your than some other because into could should "
+    "been has had what when who if about more them these its our your than some other because into could "
+    "should "
     "those how such only very just also most many much each any then where while both through between after "
     "before does did being him why without however ";
 constexpr std::string_view kAlsoElsewhere =

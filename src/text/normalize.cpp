@@ -22,14 +22,16 @@ const std::vector<Rule>& rules() {
       {Regex(R"((?i)</?(?:[biu]|em|strong)>)"), ""},
       {Regex(R"([‘’‚‛′ʼ])"), "'"},
       {Regex(R"([“”„‟«»]|(?<!`)``(?!`)|'')"), "\""},
-      {Regex(R"((?m)^\h*+(?:[-=_*~`\h]{3,}+$|[#>\h]*+(?:[-+*•◦▪●]\h)?))"), ""},  // Rules, headings, quotes, bullets.
-      {Regex(R"(!?\[(?=[^\[\]\n]{1,200}+\]\([^()\s]{1,500}+\))|\]\([^()\s]{1,500}+\))"), ""},  // Links keep their text.
+      {Regex(R"((?m)^\h*+(?:[-=_*~`\h]{3,}+$|[#>\h]*+(?:[-+*•◦▪●]\h)?))"),
+       ""},  // Rules, headings, quotes, bullets.
+      {Regex(R"(!?\[(?=[^\[\]\n]{1,200}+\]\([^()\s]{1,500}+\))|\]\([^()\s]{1,500}+\))"),
+       ""},  // Links keep their text.
       {Regex(R"([*`]+|(?<![\p{L}\p{N}_])_++|(?<!_)_++(?![\p{L}\p{N}]))"), ""},
       {Regex(R"([—―]+|-{2,}|(?<=\s)[–‒−]|[–‒](?=\s))"), " - "},
       {Regex(R"([‐‑‒–−])"), "-"},
       {Regex(R"(\s{2,}|[^\S ])"), " "},
       {Regex(R"(^ | $| (?=[,;:!?)]|\.(?!\d)|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=\() )"), ""},  // Tokenised text.
-      {Regex(R"((?<=\p{Ll}\p{Ll})(?:[.!?](?=\p{Lu}[\p{Ll} ])|,(?=\p{L})))"), "$0 "},        // Glued sentences.
+      {Regex(R"((?<=\p{Ll}\p{Ll})(?:[.!?](?=\p{Lu}[\p{Ll} ])|,(?=\p{L})))"), "$0 "},  // Glued sentences.
   };
   return all;
 }
@@ -44,7 +46,8 @@ MappedText compatibility_form(std::string_view text) {
   for (auto edit = edits.getFineIterator(); edit.next(status);) {
     const size_t from = edit.sourceIndex();
     for (int i = 0; i < edit.newLength(); ++i) {
-      mapped.origins.push_back(edit.hasChange() ? Span(from, from + edit.oldLength()) : Span(from + i, from + i + 1));
+      mapped.origins.push_back(edit.hasChange() ? Span(from, from + edit.oldLength())
+                                                : Span(from + i, from + i + 1));
     }
   }
   return mapped;

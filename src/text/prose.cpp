@@ -15,7 +15,8 @@ Prose::Prose(std::string text) : text_(std::move(text)) {
     word_starts_.push_back(i == 0 ? 0 : (space == std::string_view::npos ? gap.end : gap.begin + space + 1));
   }
   for (const Span sentence : find_sentences(text_)) {
-    sentence_starts_.push_back(std::ranges::lower_bound(words, sentence.begin, {}, &Span::begin) - words.begin());
+    sentence_starts_.push_back(std::ranges::lower_bound(words, sentence.begin, {}, &Span::begin) -
+                               words.begin());
   }
   sentence_starts_.push_back(words.size());
 }
@@ -54,7 +55,8 @@ std::vector<Passage> Prose::passages(size_t words) const {
 
 Passage Prose::crop(size_t words, size_t least_words, Random& random) const {
   if (words >= this->words()) return between(0, this->words());
-  const size_t starts = std::ranges::upper_bound(sentence_starts_, this->words() - words) - sentence_starts_.begin();
+  const size_t starts =
+      std::ranges::upper_bound(sentence_starts_, this->words() - words) - sentence_starts_.begin();
   const size_t begin = sentence_starts_[random.below(starts)];
   const size_t slack = words / 4;
   const size_t shortest = std::max(words - slack, std::min(least_words, words));

@@ -22,10 +22,11 @@ std::string describe(int code) {
 Regex::Regex(std::string_view pattern) {
   int code = 0;
   size_t offset = 0;
-  code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(), PCRE2_UTF | PCRE2_UCP,
-                            &code, &offset, nullptr),
+  code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
+                            PCRE2_UTF | PCRE2_UCP, &code, &offset, nullptr),
               pcre2_code_free);
-  if (!code_) throw UsageError(std::format("the pattern {} is wrong at {}: {}", pattern, offset, describe(code)));
+  if (!code_)
+    throw UsageError(std::format("the pattern {} is wrong at {}: {}", pattern, offset, describe(code)));
   pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
 }
 

@@ -27,7 +27,8 @@ std::vector<Span> segments(icu::BreakIterator& breaker, std::string_view text, i
   const icu::LocalUTextPointer view(utext_openUTF8(nullptr, text.data(), text.size(), &status));
   breaker.setText(view.getAlias(), status);
   std::vector<Span> found;
-  for (int begin = breaker.first(), end = breaker.next(); end != icu::BreakIterator::DONE; end = breaker.next()) {
+  for (int begin = breaker.first(), end = breaker.next(); end != icu::BreakIterator::DONE;
+       end = breaker.next()) {
     if (breaker.getRuleStatus() >= least_status) found.emplace_back(begin, end);
     begin = end;
   }

@@ -16,7 +16,8 @@ enum class Texts { required, optional };
 
 // Visits the documents of text files, JSON Lines, folders and "-" in order, holding one at a time.
 // What cannot be read is visited too, as a document with a status and a reason.
-void read_documents(const std::vector<std::string>& inputs, const Visit& visit, Texts texts = Texts::required);
+void read_documents(const std::vector<std::string>& inputs, const Visit& visit,
+                    Texts texts = Texts::required);
 
 // For fitting and measuring, where a lost document would change the result: it throws Error instead.
 void read_strictly(const std::vector<std::string>& inputs, const Visit& visit, Texts texts = Texts::required);

@@ -12,7 +12,8 @@ class Evaluation {
  public:
   // A document is flagged by its verdict, or lacking one by a probability above one half. With a
   // `threshold`, it is flagged by a probability (or lacking one, a score) above that.
-  Evaluation(std::vector<std::string> tags, std::optional<double> threshold) : tags_(std::move(tags)), threshold_(threshold) {}
+  Evaluation(std::vector<std::string> tags, std::optional<double> threshold)
+      : tags_(std::move(tags)), threshold_(threshold) {}
 
   void add(const corpus::Document& document, const ScoreRow* row);  // Null if it has no row.
 

@@ -37,7 +37,8 @@ class Model {
 // Gathers documents into batches of bounded size, and hands on their rows in order.
 class ScoreStream {
  public:
-  ScoreStream(const Model& model, std::function<void(ScoreRow&&)> emit) : model_(model), emit_(std::move(emit)) {}
+  ScoreStream(const Model& model, std::function<void(ScoreRow&&)> emit)
+      : model_(model), emit_(std::move(emit)) {}
 
   void add(corpus::Document document);
   void flush();

@@ -19,10 +19,12 @@ struct SimplexOptions {
 DETECT_JSON_FIELDS(SimplexOptions, space, objective, objective_fpr, step, min_weight)
 
 // The fused log-odds, from the members' calibrated log-odds.
-double combine(std::span<const double> logits, std::span<const double> weights, const SimplexOptions& options);
+double combine(std::span<const double> logits, std::span<const double> weights,
+               const SimplexOptions& options);
 
 // Visits every point of the grid, with the first weight rising slowest.
-void walk_simplex(size_t members, const SimplexOptions& options, const std::function<void(std::span<const double>)>& visit);
+void walk_simplex(size_t members, const SimplexOptions& options,
+                  const std::function<void(std::span<const double>)>& visit);
 
 struct SimplexFit {
   std::vector<double> weights;
@@ -30,6 +32,7 @@ struct SimplexFit {
 };
 
 // The first point of the grid at which the objective is highest.
-SimplexFit search_simplex(const learn::Rows& logits, const std::vector<bool>& machine, const SimplexOptions& options);
+SimplexFit search_simplex(const learn::Rows& logits, const std::vector<bool>& machine,
+                          const SimplexOptions& options);
 
 }  // namespace detect::fusion

@@ -25,7 +25,7 @@ class BigramModel {
 
   std::vector<uint32_t> words_;  // Sorted.
   std::vector<float> word_chances_;
-  std::vector<float> backoffs_;  // What each word's kept pairs leave to the unigrams.
+  std::vector<float> backoffs_;        // What each word's kept pairs leave to the unigrams.
   std::vector<uint32_t> pair_starts_;  // Where each word's followers start.
   std::vector<uint32_t> followers_;    // Word indices, sorted for each word.
   std::vector<float> pair_chances_;

@@ -19,7 +19,8 @@ class Classifier {
 };
 
 // `runtime` is resolved. `warm_up` is ordinary text, from which int8 products learn their inputs' ranges.
-std::unique_ptr<Classifier> load_classifier(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up);
+std::unique_ptr<Classifier> load_classifier(const fs::path& folder, const Runtime& runtime,
+                                            const Sequence& warm_up);
 
 struct TrainerOptions {
   int labels = 1;
@@ -32,7 +33,8 @@ struct TrainerOptions {
 class Trainer : public Classifier {
  public:
   // One step on one batch; returns its loss. The seed and `number` fix the dropout, so runs resume exactly.
-  virtual double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine, double learning_rate) = 0;
+  virtual double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine,
+                      double learning_rate) = 0;
 
   // A checkpoint holds the weights, the optimiser's state and a note of the caller's.
   virtual void save_checkpoint(const fs::path& file, const std::string& note) const = 0;

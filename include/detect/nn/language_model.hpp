@@ -18,6 +18,7 @@ class LanguageModel {
 };
 
 // The arguments are those of load_classifier.
-std::unique_ptr<LanguageModel> load_language_model(const fs::path& folder, const Runtime& runtime, const Sequence& warm_up);
+std::unique_ptr<LanguageModel> load_language_model(const fs::path& folder, const Runtime& runtime,
+                                                   const Sequence& warm_up);
 
 }  // namespace detect::nn

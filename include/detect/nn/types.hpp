@@ -17,8 +17,8 @@ struct Runtime {
 // What a language model made of one token, given those before it.
 struct TokenStatistics {
   float log_probability;
-  float rank;      // 1 for the likeliest token.
-  float mean;      // Of the log-probability, over the whole vocabulary: the entropy, negated.
+  float rank;  // 1 for the likeliest token.
+  float mean;  // Of the log-probability, over the whole vocabulary: the entropy, negated.
   float variance;
 };
 

@@ -13,9 +13,9 @@ enum class Verdict { likely_human, inconclusive, likely_machine };
 std::string_view name(Verdict verdict);
 
 struct ThresholdOptions {
-  double fpr = 0.01;        // At most this share of human texts is likely_machine...
+  double fpr = 0.01;         // At most this share of human texts is likely_machine...
   double confidence = 0.95;  // ...with this confidence.
-  double miss_rate = 0.05;  // At most this share of the machine texts seen is likely_human.
+  double miss_rate = 0.05;   // At most this share of the machine texts seen is likely_human.
   std::vector<size_t> length_bands{100, 200};  // The word counts at which a new band starts.
   std::string domain_tag = "domain";           // No value of this tag may exceed `fpr` either.
 };

@@ -25,7 +25,8 @@ struct Hub {
 
   // The folder that holds `files` of `model`: a folder already, or a hub id. Only missing files are fetched,
   // so a cached model needs no network. In the cache, the folder is named by its commit.
-  fs::path fetch(const std::string& model, const std::string& revision, const std::vector<std::string>& files) const;
+  fs::path fetch(const std::string& model, const std::string& revision,
+                 const std::vector<std::string>& files) const;
 };
 
 }  // namespace detect::store

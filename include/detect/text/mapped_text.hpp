@@ -28,7 +28,9 @@ struct MappedText {
 
   void append(std::string_view bytes, Span origin);
   void append(const MappedText& other, Span part);
-  Span origin(Span part) const { return {origins[part.begin].begin, origins[part.end - 1].end}; }  // Not empty.
+  Span origin(Span part) const {
+    return {origins[part.begin].begin, origins[part.end - 1].end};
+  }  // Not empty.
 };
 
 }  // namespace detect::text

@@ -16,7 +16,8 @@ class Regex {
   explicit Regex(std::string_view pattern);  // Throws UsageError.
 
   std::vector<Span> find_all(std::string_view text) const;  // Matches are never empty.
-  void replace_all(MappedText& mapped, std::string_view replacement) const;  // "$0" at its start is the match.
+  void replace_all(MappedText& mapped,
+                   std::string_view replacement) const;  // "$0" at its start is the match.
 
  private:
   std::shared_ptr<pcre2_real_code_8> code_;

@@ -7,7 +7,9 @@ namespace detect::nn {
 Batch::Batch(std::span<const Sequence> sequences, at::Device device, bool few_shapes) : offsets{0} {
   int64_t longest = 0;
   for (const Sequence& sequence : sequences) longest = std::max<int64_t>(longest, sequence.size());
-  const auto rounded = [&](int64_t size, int64_t step) { return few_shapes ? (size + step - 1) / step * step : size; };
+  const auto rounded = [&](int64_t size, int64_t step) {
+    return few_shapes ? (size + step - 1) / step * step : size;
+  };
   longest = rounded(longest, 16);
   std::vector<int64_t> all_ids;
   std::vector<int64_t> all_positions;

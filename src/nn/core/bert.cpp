@@ -14,14 +14,15 @@ Bert::Bert(const Architecture& architecture, const Builder& upper, const Builder
     const Builder& builder = i < lower_layers ? lower : upper;
     const std::string layer = architecture.family + ".encoder.layer." + std::to_string(i) + ".";
     const std::string self = layer + "attention.self.";
-    blocks_.push_back({.kernels = builder.kernels,
-                       .architecture = architecture,
-                       .projection = builder.linear({self + "query", self + "key", self + "value"}, width, width),
-                       .attention_output = builder.linear({layer + "attention.output.dense"}, width, width),
-                       .attention_norm = builder.norm(layer + "attention.output.LayerNorm", architecture),
-                       .expansion = builder.linear({layer + "intermediate.dense"}, width, architecture.inner_width),
-                       .contraction = builder.linear({layer + "output.dense"}, architecture.inner_width, width),
-                       .feed_forward_norm = builder.norm(layer + "output.LayerNorm", architecture)});
+    blocks_.push_back(
+        {.kernels = builder.kernels,
+         .architecture = architecture,
+         .projection = builder.linear({self + "query", self + "key", self + "value"}, width, width),
+         .attention_output = builder.linear({layer + "attention.output.dense"}, width, width),
+         .attention_norm = builder.norm(layer + "attention.output.LayerNorm", architecture),
+         .expansion = builder.linear({layer + "intermediate.dense"}, width, architecture.inner_width),
+         .contraction = builder.linear({layer + "output.dense"}, architecture.inner_width, width),
+         .feed_forward_norm = builder.norm(layer + "output.LayerNorm", architecture)});
   }
   Builder head = upper;
   head.kernels = float_kernels(at::kFloat);  // It costs nothing, and keeps scores from being rounded.
@@ -30,12 +31,16 @@ Bert::Bert(const Architecture& architecture, const Builder& upper, const Builder
   classifier_ = head.linear({bert ? "classifier" : "classifier.out_proj"}, width, architecture.labels);
 }
 
-bool Bert::is_head(const std::string& name) { return name.starts_with("classifier.") || name.starts_with("bert.pooler."); }
+bool Bert::is_head(const std::string& name) {
+  return name.starts_with("classifier.") || name.starts_with("bert.pooler.");
+}
 
 Tensor Bert::hidden(const Batch& batch, Attention last, double dropout) const {
-  Tensor rows = at::embedding(words_, batch.ids) + token_types_[0] + at::embedding(positions_, batch.positions + first_position_);
+  Tensor rows = at::embedding(words_, batch.ids) + token_types_[0] +
+                at::embedding(positions_, batch.positions + first_position_);
   rows = at::dropout(embedding_norm_(rows), dropout, true);
-  for (const Block& block : blocks_) rows = block(rows, batch, &block == &blocks_.back() ? last : Attention::full, dropout);
+  for (const Block& block : blocks_)
+    rows = block(rows, batch, &block == &blocks_.back() ? last : Attention::full, dropout);
   return rows;
 }
 

@@ -9,15 +9,17 @@ Tensor Builder::tensor(const std::string& name, at::IntArrayRef shape) const {
 }
 
 LayerNorm Builder::norm(const std::string& name, const Architecture& architecture) const {
-  return {tensor(name + ".weight", {architecture.width}), tensor(name + ".bias", {architecture.width}), architecture.epsilon};
+  return {tensor(name + ".weight", {architecture.width}), tensor(name + ".bias", {architecture.width}),
+          architecture.epsilon};
 }
 
-std::unique_ptr<Linear> Builder::linear(const std::vector<std::string>& names, int64_t inputs, int64_t outputs,
-                                        bool transposed) const {
+std::unique_ptr<Linear> Builder::linear(const std::vector<std::string>& names, int64_t inputs,
+                                        int64_t outputs, bool transposed) const {
   std::vector<Tensor> weights;
   std::vector<Tensor> biases;
   for (const std::string& name : names) {
-    weights.push_back(transposed ? tensor(name + ".weight", {inputs, outputs}).t() : tensor(name + ".weight", {outputs, inputs}));
+    weights.push_back(transposed ? tensor(name + ".weight", {inputs, outputs}).t()
+                                 : tensor(name + ".weight", {outputs, inputs}));
     biases.push_back(tensor(name + ".bias", {outputs}));
   }
   return kernels->linear(std::move(weights), std::move(biases));

@@ -17,7 +17,9 @@ struct LayerNorm {
   Tensor bias;
   double epsilon = 0;
 
-  Tensor operator()(const Tensor& rows) const { return at::layer_norm(rows, weight.sizes(), weight, bias, epsilon); }
+  Tensor operator()(const Tensor& rows) const {
+    return at::layer_norm(rows, weight.sizes(), weight, bias, epsilon);
+  }
 };
 
 // Makes a network's layers from named weights.

@@ -19,7 +19,9 @@ class FloatLinear final : public Linear {
   }
 
  private:
-  Tensor stacked(const std::vector<Tensor>& parts) const { return (parts.size() == 1 ? parts[0] : at::cat(parts)).to(type_); }
+  Tensor stacked(const std::vector<Tensor>& parts) const {
+    return (parts.size() == 1 ? parts[0] : at::cat(parts)).to(type_);
+  }
 
   std::vector<Tensor> weights_;
   std::vector<Tensor> biases_;
@@ -40,7 +42,8 @@ class FloatHead final : public VocabularyHead {
       const Tensor rank = (logs > target).sum(1, false, at::kFloat) + 1;
       const Tensor weighted = logs.exp().mul_(logs);
       const Tensor mean = weighted.sum(1);
-      blocks.push_back(at::stack({target.squeeze(1), rank, mean, weighted.mul_(logs).sum(1) - mean * mean}, 1));
+      blocks.push_back(
+          at::stack({target.squeeze(1), rank, mean, weighted.mul_(logs).sum(1) - mean * mean}, 1));
     }
     return at::cat(blocks);
   }
@@ -61,16 +64,21 @@ class FloatKernels final : public Kernels {
     return std::make_unique<FloatHead>(embeddings);
   }
 
-  Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention) const override {
+  Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads,
+                Attention attention) const override {
     const int64_t width = projected.size(1) / 3;
-    const auto parts = projected.index_select(0, batch.grid_rows).view({batch.first_rows.size(0), -1, 3, heads, width / heads}).unbind(2);
+    const auto parts = projected.index_select(0, batch.grid_rows)
+                           .view({batch.first_rows.size(0), -1, 3, heads, width / heads})
+                           .unbind(2);
     Tensor queries = parts[0].transpose(1, 2);
     if (attention == Attention::first_token) queries = queries.slice(2, 0, 1);
-    const bool causal = attention == Attention::causal;  // Then the fillers, which come last, are hidden already.
-    const Tensor mixed = at::scaled_dot_product_attention(queries, parts[1].transpose(1, 2), parts[2].transpose(1, 2),
-                                                          causal ? std::nullopt : std::optional(batch.grid_mask), 0, causal)
-                             .transpose(1, 2)
-                             .reshape({-1, width});
+    const bool causal =
+        attention == Attention::causal;  // Then the fillers, which come last, are hidden already.
+    const Tensor mixed =
+        at::scaled_dot_product_attention(queries, parts[1].transpose(1, 2), parts[2].transpose(1, 2),
+                                         causal ? std::nullopt : std::optional(batch.grid_mask), 0, causal)
+            .transpose(1, 2)
+            .reshape({-1, width});
     return attention == Attention::first_token ? mixed : mixed.index_select(0, batch.grid_cells);
   }
 
@@ -80,6 +88,8 @@ class FloatKernels final : public Kernels {
 
 }  // namespace
 
-std::shared_ptr<const Kernels> float_kernels(at::ScalarType type) { return std::make_shared<FloatKernels>(type); }
+std::shared_ptr<const Kernels> float_kernels(at::ScalarType type) {
+  return std::make_shared<FloatKernels>(type);
+}
 
 }  // namespace detect::nn

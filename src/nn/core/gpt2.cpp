@@ -8,15 +8,16 @@ Gpt2::Gpt2(const Architecture& architecture, const Builder& builder) {
   positions_ = builder.tensor("transformer.wpe.weight", {architecture.positions, width});
   for (int64_t i = 0; i < architecture.layers; ++i) {
     const std::string layer = "transformer.h." + std::to_string(i) + ".";
-    blocks_.push_back({.kernels = builder.kernels,
-                       .architecture = architecture,
-                       .norms_first = true,
-                       .projection = builder.linear({layer + "attn.c_attn"}, width, 3 * width, true),
-                       .attention_output = builder.linear({layer + "attn.c_proj"}, width, width, true),
-                       .attention_norm = builder.norm(layer + "ln_1", architecture),
-                       .expansion = builder.linear({layer + "mlp.c_fc"}, width, architecture.inner_width, true),
-                       .contraction = builder.linear({layer + "mlp.c_proj"}, architecture.inner_width, width, true),
-                       .feed_forward_norm = builder.norm(layer + "ln_2", architecture)});
+    blocks_.push_back(
+        {.kernels = builder.kernels,
+         .architecture = architecture,
+         .norms_first = true,
+         .projection = builder.linear({layer + "attn.c_attn"}, width, 3 * width, true),
+         .attention_output = builder.linear({layer + "attn.c_proj"}, width, width, true),
+         .attention_norm = builder.norm(layer + "ln_1", architecture),
+         .expansion = builder.linear({layer + "mlp.c_fc"}, width, architecture.inner_width, true),
+         .contraction = builder.linear({layer + "mlp.c_proj"}, architecture.inner_width, width, true),
+         .feed_forward_norm = builder.norm(layer + "ln_2", architecture)});
   }
   final_norm_ = builder.norm("transformer.ln_f", architecture);
   head_ = builder.kernels->vocabulary_head(words_);

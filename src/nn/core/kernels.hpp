@@ -36,7 +36,8 @@ class Kernels {
   virtual std::unique_ptr<Linear> linear(std::vector<Tensor> weights, std::vector<Tensor> biases) const = 0;
   virtual std::unique_ptr<VocabularyHead> vocabulary_head(const Tensor& embeddings) const = 0;
   // `projected` is [tokens, 3 * width]: queries, keys and values.
-  virtual Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention) const = 0;
+  virtual Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads,
+                        Attention attention) const = 0;
 };
 
 // libtorch's own, on any device and with gradients. Products are in `type`; the rest stays fp32.

@@ -38,13 +38,14 @@ double Optimizer::step(const Tensor& logits, const Tensor& machine, double learn
 
   const at::NoGradGuard no_gradients;
   std::vector<Tensor> norms;
-  for (const Group& group : groups_) std::ranges::copy(at::_foreach_norm(gradients(group.parameters)), std::back_inserter(norms));
+  for (const Group& group : groups_)
+    std::ranges::copy(at::_foreach_norm(gradients(group.parameters)), std::back_inserter(norms));
   const Tensor divisor = at::stack(norms).norm().clamp_min(1);
   const Tensor steps = state_["steps"].add_(1);
   for (const Group& group : groups_) {
-    at::_fused_adamw_(group.parameters, gradients(group.parameters), group.first_moments, group.second_moments, {},
-                      std::vector(group.parameters.size(), steps), learning_rate, 0.9, 0.999, group.weight_decay, 1e-8,
-                      false, false, divisor);
+    at::_fused_adamw_(group.parameters, gradients(group.parameters), group.first_moments,
+                      group.second_moments, {}, std::vector(group.parameters.size(), steps), learning_rate,
+                      0.9, 0.999, group.weight_decay, 1e-8, false, false, divisor);
   }
   return loss.item<double>();
 }

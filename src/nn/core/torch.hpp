@@ -28,7 +28,10 @@ using at::Tensor;
 
 template <class T>
 Tensor to_tensor(const std::vector<T>& values, at::Device device) {
-  return at::from_blob(const_cast<T*>(values.data()), {static_cast<int64_t>(values.size())}, c10::CppTypeToScalarType<T>::value).clone().to(device);
+  return at::from_blob(const_cast<T*>(values.data()), {static_cast<int64_t>(values.size())},
+                       c10::CppTypeToScalarType<T>::value)
+      .clone()
+      .to(device);
 }
 
 inline std::vector<float> to_vector(const Tensor& tensor) {

@@ -19,7 +19,9 @@ constexpr size_t kRows = 6;
 constexpr size_t kColumns = 2 * kLanes;
 
 HWY_INLINE void copy_scaled(const float* from, size_t size, float scale, float* to) {
-  for_each_vector(size, [&](size_t i, auto part) { part.store(kFloats, hn::Mul(part.load(from + i), splat(scale)), to + i); });
+  for_each_vector(size, [&](size_t i, auto part) {
+    part.store(kFloats, hn::Mul(part.load(from + i), splat(scale)), to + i);
+  });
 }
 
 // The right side of a product, in strips of kColumns columns.
@@ -33,7 +35,8 @@ class Strips {
       const size_t columns = std::min(kColumns, matrix.columns - first);
       if (columns < kColumns) std::fill_n(strip, depth_ * kColumns, 0.F);
       if (matrix.column_stride == 1) {
-        for (size_t k = 0; k < depth_; ++k) copy_scaled(matrix.data + k * matrix.row_stride + first, columns, 1, strip + k * kColumns);
+        for (size_t k = 0; k < depth_; ++k)
+          copy_scaled(matrix.data + k * matrix.row_stride + first, columns, 1, strip + k * kColumns);
         continue;
       }
       for (size_t i = 0; i < columns; ++i) {
@@ -46,13 +49,15 @@ class Strips {
   void multiply(MatrixView left, size_t columns, float scale, float* out, size_t stride) const {
     for (size_t row = 0; row < left.rows; row += kRows) {
       for (size_t column = 0; column < columns; column += kColumns) {
-        multiply_tile(left.slice(row, kRows), &values_[column * depth_], std::min(kColumns, columns - column), scale, out + row * stride + column, stride);
+        multiply_tile(left.slice(row, kRows), &values_[column * depth_], std::min(kColumns, columns - column),
+                      scale, out + row * stride + column, stride);
       }
     }
   }
 
  private:
-  static HWY_INLINE void multiply_tile(MatrixView left, const float* strip, size_t columns, float scale, float* out, size_t stride) {
+  static HWY_INLINE void multiply_tile(MatrixView left, const float* strip, size_t columns, float scale,
+                                       float* out, size_t stride) {
     std::array<const float*, kRows> rows;
     std::array<Vector, 2 * kRows> sums;
     HWY_UNROLL(6)
@@ -89,7 +94,8 @@ HWY_INLINE void softmax(float* scores, size_t visible, size_t size) {
   const Vector highest = splat(highest_of(scores, visible));
   Vector sum = splat(0);
   for_each_vector(visible, [&](size_t i, auto part) {
-    const Vector weight = exponential(hn::Max(hn::Sub(part.load_or(kLowest, scores + i), highest), splat(kNegligible)));
+    const Vector weight =
+        exponential(hn::Max(hn::Sub(part.load_or(kLowest, scores + i), highest), splat(kNegligible)));
     sum = hn::Add(sum, weight);
     part.store(kFloats, weight, scores + i);
   });
@@ -100,10 +106,13 @@ HWY_INLINE void softmax(float* scores, size_t visible, size_t size) {
 // Turns the gradient of a softmax's output into that of its input.
 HWY_INLINE void softmax_backward(const float* weights, size_t size, float* gradient) {
   Vector sum = splat(0);
-  for_each_vector(size, [&](size_t i, auto part) { sum = hn::MulAdd(part.load(weights + i), part.load(gradient + i), sum); });
+  for_each_vector(size, [&](size_t i, auto part) {
+    sum = hn::MulAdd(part.load(weights + i), part.load(gradient + i), sum);
+  });
   const Vector mean = hn::SumOfLanes(kFloats, sum);
   for_each_vector(size, [&](size_t i, auto part) {
-    part.store(kFloats, hn::Mul(part.load(weights + i), hn::Sub(part.load(gradient + i), mean)), gradient + i);
+    part.store(kFloats, hn::Mul(part.load(weights + i), hn::Sub(part.load(gradient + i), mean)),
+               gradient + i);
   });
 }
 
@@ -121,7 +130,8 @@ struct Head {
     const MatrixView some = queries.slice(first, count);
     const size_t seen = causal ? first + some.rows : keys.rows;
     packed_keys.multiply(some, seen, scale, out, stride);
-    for (size_t row = 0; row < some.rows; ++row) softmax(out + row * stride, causal ? first + row + 1 : seen, seen);
+    for (size_t row = 0; row < some.rows; ++row)
+      softmax(out + row * stride, causal ? first + row + 1 : seen, seen);
     return {out, some.rows, seen, stride};
   }
 
@@ -147,7 +157,8 @@ void attend_head(const HeadView& view) {
   values.pack(head.values);
   float* weights = scratch(kRows * head.stride);
   for (size_t first = 0; first < view.query_rows; first += kRows) {
-    values.multiply(head.weigh(keys, first, kRows, weights), view.width, 1, view.mixed + first * view.model_width, view.model_width);
+    values.multiply(head.weigh(keys, first, kRows, weights), view.width, 1,
+                    view.mixed + first * view.model_width, view.model_width);
   }
 }
 
@@ -163,10 +174,12 @@ void attend_head_backward(const HeadView& view, float* gradients) {
   right.pack(head.keys.transposed());
   const MatrixView weights = head.weigh(right, 0, view.query_rows, slopes + view.query_rows * head.stride);
   multiply(upstream, head.values.transposed(), 1, slopes, head.stride);
-  for (size_t row = 0; row < weights.rows; ++row) softmax_backward(weights.data + row * head.stride, weights.columns, slopes + row * head.stride);
+  for (size_t row = 0; row < weights.rows; ++row)
+    softmax_backward(weights.data + row * head.stride, weights.columns, slopes + row * head.stride);
   const MatrixView score_slopes{slopes, weights.rows, weights.columns, head.stride};
   multiply(score_slopes, head.keys, head.scale, gradients, head.queries.row_stride);
-  multiply(score_slopes.transposed(), head.queries, head.scale, gradients + view.model_width, head.queries.row_stride);
+  multiply(score_slopes.transposed(), head.queries, head.scale, gradients + view.model_width,
+           head.queries.row_stride);
   multiply(weights.transposed(), upstream, 1, gradients + 2 * view.model_width, head.queries.row_stride);
 }
 
@@ -181,7 +194,9 @@ HWY_EXPORT(attend_head_backward);
 
 void attend_head(const HeadView& head) { HWY_DYNAMIC_DISPATCH(attend_head)(head); }
 
-void attend_head_backward(const HeadView& head, float* gradients) { HWY_DYNAMIC_DISPATCH(attend_head_backward)(head, gradients); }
+void attend_head_backward(const HeadView& head, float* gradients) {
+  HWY_DYNAMIC_DISPATCH(attend_head_backward)(head, gradients);
+}
 
 }  // namespace detect::nn::cpu
 #endif

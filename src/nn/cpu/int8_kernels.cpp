@@ -14,8 +14,9 @@ using cpu::InputBlock, cpu::MatrixView, cpu::QuantizedMatrix;
 constexpr size_t kBlockRows = cpu::Panel::kMaxRows;
 
 MatrixView view(const Tensor& matrix) {
-  return {matrix.const_data_ptr<float>(), static_cast<size_t>(matrix.size(0)), static_cast<size_t>(matrix.size(1)),
-          static_cast<size_t>(matrix.stride(0)), static_cast<size_t>(matrix.stride(1))};
+  return {matrix.const_data_ptr<float>(), static_cast<size_t>(matrix.size(0)),
+          static_cast<size_t>(matrix.size(1)), static_cast<size_t>(matrix.stride(0)),
+          static_cast<size_t>(matrix.stride(1))};
 }
 
 // The buffers are kept from call to call, since fresh memory costs page faults.
@@ -30,7 +31,8 @@ std::span<const InputBlock> quantize(const QuantizedMatrix& matrix, MatrixView i
 
 class Int8Linear final : public Linear {
  public:
-  Int8Linear(Tensor weights, std::vector<float> biases) : weights_(std::move(weights)), biases_(std::move(biases)) {}
+  Int8Linear(Tensor weights, std::vector<float> biases)
+      : weights_(std::move(weights)), biases_(std::move(biases)) {}
 
   Tensor operator()(const Tensor& rows, Activation activation) override {
     if (!matrix_) matrix_.emplace(view(std::exchange(weights_, {})), biases_, view(rows), false);
@@ -41,7 +43,8 @@ class Int8Linear final : public Linear {
       const size_t block = task % blocks.size();
       const auto tile = matrix_->multiply(blocks[block], task / blocks.size());
       for (size_t row = 0; row < tile.block.scales.size(); ++row) {
-        tile.write(row, activation, out + (block * kBlockRows + row) * matrix_->outputs() + tile.first_output);
+        tile.write(row, activation,
+                   out + (block * kBlockRows + row) * matrix_->outputs() + tile.first_output);
       }
     });
     return result;
@@ -94,13 +97,15 @@ class Int8Head final : public VocabularyHead {
       for (size_t i = 0; i < tile.block.scales.size(); ++i) {
         const size_t row = block * kBlockRows + i;
         tile.write(i, Activation::none, logits.data());
-        if (const size_t at = ids[row] - tile.first_output; at < tile.outputs) logits[at] = target_logits[row];
+        if (const size_t at = ids[row] - tile.first_output; at < tile.outputs)
+          logits[at] = target_logits[row];
         moments[row * panels + panel] = cpu::logit_moments(logits.data(), tile.outputs, target_logits[row]);
       }
     });
     Tensor result = at::empty({rows.size(0), 4});
     auto* out = static_cast<TokenStatistics*>(result.data_ptr());
-    parallel_for(inputs.rows, [&](size_t row) { out[row] = merge({&moments[row * panels], panels}, target_logits[row]); });
+    parallel_for(inputs.rows,
+                 [&](size_t row) { out[row] = merge({&moments[row * panels], panels}, target_logits[row]); });
     return result;
   }
 
@@ -110,7 +115,8 @@ class Int8Head final : public VocabularyHead {
     const MatrixView embeddings = view(embeddings_);
     const auto removed = matrix_->removed_row();
     double sum = 0;
-    for (size_t i = 0; i < inputs.columns; ++i) sum += inputs.at(row, i) * (embeddings.at(id, i) - removed[i]);
+    for (size_t i = 0; i < inputs.columns; ++i)
+      sum += inputs.at(row, i) * (embeddings.at(id, i) - removed[i]);
     return sum;
   }
 
@@ -121,14 +127,16 @@ class Int8Head final : public VocabularyHead {
 class Int8Kernels final : public Kernels {
  public:
   std::unique_ptr<Linear> linear(std::vector<Tensor> weights, std::vector<Tensor> biases) const override {
-    return std::make_unique<Int8Linear>(weights.size() == 1 ? weights[0] : at::cat(weights), to_vector(at::cat(biases)));
+    return std::make_unique<Int8Linear>(weights.size() == 1 ? weights[0] : at::cat(weights),
+                                        to_vector(at::cat(biases)));
   }
 
   std::unique_ptr<VocabularyHead> vocabulary_head(const Tensor& embeddings) const override {
     return std::make_unique<Int8Head>(embeddings);
   }
 
-  Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention) const override {
+  Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads,
+                Attention attention) const override {
     return attend_unpadded(projected, batch.offsets, heads, attention);
   }
 };

@@ -77,7 +77,11 @@ class Products {
   dnnl::matmul::primitive_desc describe(int64_t rows, const Memory::desc& weights) const {
     dnnl::primitive_attr attributes;
     attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // So that threads can share a kernel.
-    return {engine(), {{rows, depth_}, Type::u8, Layout::ab}, weights, {{rows, columns_}, Type::s32, Layout::ab}, attributes};
+    return {engine(),
+            {{rows, depth_}, Type::u8, Layout::ab},
+            weights,
+            {{rows, columns_}, Type::s32, Layout::ab},
+            attributes};
   }
 
   int64_t columns_;
@@ -108,10 +112,11 @@ void Panel::multiply(const uint8_t* levels, size_t rows, int32_t* sums) const {
   const auto& kernel = packed_->products.kernel(rows);
   thread_local hwy::AlignedVector<uint8_t> scratch;
   scratch.resize(std::max(scratch.size(), kernel.scratch.get_size()));
-  kernel.product.execute(stream(), {{DNNL_ARG_SRC, Memory(kernel.levels, engine(), const_cast<uint8_t*>(levels))},
-                                    {DNNL_ARG_WEIGHTS, packed_->weights},
-                                    {DNNL_ARG_DST, Memory(kernel.sums, engine(), sums)},
-                                    {DNNL_ARG_SCRATCHPAD, Memory(kernel.scratch, engine(), scratch.data())}});
+  kernel.product.execute(stream(),
+                         {{DNNL_ARG_SRC, Memory(kernel.levels, engine(), const_cast<uint8_t*>(levels))},
+                          {DNNL_ARG_WEIGHTS, packed_->weights},
+                          {DNNL_ARG_DST, Memory(kernel.sums, engine(), sums)},
+                          {DNNL_ARG_SCRATCHPAD, Memory(kernel.scratch, engine(), scratch.data())}});
   stream().wait();
 }
 

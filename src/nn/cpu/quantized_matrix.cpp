@@ -43,7 +43,8 @@ void floor_at_median(std::vector<float>& values) {
 
 }  // namespace
 
-QuantizedMatrix::QuantizedMatrix(MatrixView weights, std::span<const float> biases, MatrixView examples, bool logits)
+QuantizedMatrix::QuantizedMatrix(MatrixView weights, std::span<const float> biases, MatrixView examples,
+                                 bool logits)
     : scales_(weights.rows), level_sums_(weights.rows), biases_(biases.begin(), biases.end()) {
   // A sequence's first token is unlike the rest, and has a scale of its own anyway.
   Spread inputs = column_spread(examples, examples.rows > 1 ? 1 : 0, true);
@@ -54,7 +55,8 @@ QuantizedMatrix::QuantizedMatrix(MatrixView weights, std::span<const float> bias
   weight_center_ = std::move(columns.centers);
   std::vector<float> weight_factors;
   for (size_t i = 0; i < weights.columns; ++i) {
-    input_factors_.push_back(1 / weight_factors.emplace_back(std::sqrt(inputs.deviations[i] / columns.deviations[i])));
+    input_factors_.push_back(
+        1 / weight_factors.emplace_back(std::sqrt(inputs.deviations[i] / columns.deviations[i])));
   }
   biases_.resize(weights.rows);
   panel_width_ = hwy::RoundUpTo(hwy::DivCeil(weights.rows, hwy::DivCeil(weights.rows, kWidestPanel)), 64);
@@ -74,12 +76,15 @@ void QuantizedMatrix::pack(MatrixView weights, std::span<const float> weight_fac
   for (size_t output = first; output < end; ++output) {
     if (transposed && output % kGathered == 0) {
       for (size_t i = 0; i < depth; ++i) {
-        for (size_t next = 0; next < std::min(kGathered, end - output); ++next) gathered[next * stride + i] = weights.at(output + next, i);
+        for (size_t next = 0; next < std::min(kGathered, end - output); ++next)
+          gathered[next * stride + i] = weights.at(output + next, i);
       }
     }
-    const float* row = transposed ? &gathered[output % kGathered * stride] : weights.data + output * weights.row_stride;
-    const auto quantized = quantize_weights(row, weight_center_.data(), weight_factors.data(), input_center_.data(), depth,
-                                            Panel::weight_limit(), &levels[(output - first) * depth]);
+    const float* row =
+        transposed ? &gathered[output % kGathered * stride] : weights.data + output * weights.row_stride;
+    const auto quantized =
+        quantize_weights(row, weight_center_.data(), weight_factors.data(), input_center_.data(), depth,
+                         Panel::weight_limit(), &levels[(output - first) * depth]);
     scales_[output] = quantized.scale;
     level_sums_[output] = quantized.level_sum;
     biases_[output] += quantized.offset;
@@ -92,17 +97,20 @@ void QuantizedMatrix::quantize(MatrixView inputs, size_t first_row, InputBlock& 
   block.levels.resize(std::max(block.levels.size(), Panel::kMaxRows * inputs.columns));
   block.scales.resize(rows);
   for (size_t row = 0; row < rows; ++row) {
-    block.scales[row] = quantize_input(inputs.data + (first_row + row) * inputs.row_stride, input_center_.data(),
-                                       input_factors_.data(), inputs.columns, &block.levels[row * inputs.columns]);
+    block.scales[row] =
+        quantize_input(inputs.data + (first_row + row) * inputs.row_stride, input_center_.data(),
+                       input_factors_.data(), inputs.columns, &block.levels[row * inputs.columns]);
   }
 }
 
 QuantizedMatrix::Tile QuantizedMatrix::multiply(const InputBlock& block, size_t panel) const {
   thread_local hwy::AlignedVector<int32_t> sums(Panel::kMaxRows * kWidestPanel);
-  panels_[panel].multiply(block.levels.data(), hwy::RoundUpTo(block.scales.size(), Panel::kRowStep), sums.data());
+  panels_[panel].multiply(block.levels.data(), hwy::RoundUpTo(block.scales.size(), Panel::kRowStep),
+                          sums.data());
   const size_t first = panel * panel_width_;
-  return {block, sums.data(), panel_width_, {&scales_[first], &level_sums_[first], &biases_[first]}, first,
-          std::min(panel_width_, outputs() - first)};
+  return {block,        sums.data(),
+          panel_width_, {&scales_[first], &level_sums_[first], &biases_[first]},
+          first,        std::min(panel_width_, outputs() - first)};
 }
 
 }  // namespace detect::nn::cpu

@@ -10,8 +10,8 @@ namespace {
 
 // Calls `run` in parallel on each head of each sequence. `mixed` is the attention's output, or its gradient.
 template <class Run>
-void for_each_head(const Tensor& projected, const Tensor& mixed, const std::vector<int64_t>& offsets, int64_t heads,
-                   Attention attention, const Run& run) {
+void for_each_head(const Tensor& projected, const Tensor& mixed, const std::vector<int64_t>& offsets,
+                   int64_t heads, Attention attention, const Run& run) {
   const size_t width = mixed.size(1);
   const size_t head_width = width / heads;
   const bool first_only = attention == Attention::first_token;
@@ -36,9 +36,11 @@ void for_each_head(const Tensor& projected, const Tensor& mixed, const std::vect
 struct UnpaddedAttention : torch::autograd::Function<UnpaddedAttention> {
   using Context = torch::autograd::AutogradContext;
 
-  static Tensor forward(Context* context, const Tensor& projected, const std::vector<int64_t>& offsets, int64_t heads, Attention attention) {
+  static Tensor forward(Context* context, const Tensor& projected, const std::vector<int64_t>& offsets,
+                        int64_t heads, Attention attention) {
     context->save_for_backward({projected});
-    context->saved_data = {{"offsets", offsets}, {"heads", heads}, {"attention", static_cast<int64_t>(attention)}};
+    context->saved_data = {
+        {"offsets", offsets}, {"heads", heads}, {"attention", static_cast<int64_t>(attention)}};
     return attend_unpadded(projected, offsets, heads, attention);
   }
 
@@ -48,9 +50,11 @@ struct UnpaddedAttention : torch::autograd::Function<UnpaddedAttention> {
     const float* inputs = projected.const_data_ptr<float>();
     float* outputs = result.data_ptr<float>();
     auto& saved = context->saved_data;
-    for_each_head(projected, gradients[0].contiguous(), saved["offsets"].toIntVector(), saved["heads"].toInt(),
-                  static_cast<Attention>(saved["attention"].toInt()),
-                  [&](const cpu::HeadView& head) { cpu::attend_head_backward(head, outputs + (head.queries - inputs)); });
+    for_each_head(projected, gradients[0].contiguous(), saved["offsets"].toIntVector(),
+                  saved["heads"].toInt(), static_cast<Attention>(saved["attention"].toInt()),
+                  [&](const cpu::HeadView& head) {
+                    cpu::attend_head_backward(head, outputs + (head.queries - inputs));
+                  });
     return {result, {}, {}, {}};
   }
 };
@@ -65,7 +69,8 @@ class TrainingKernels final : public Kernels {
     return products_->vocabulary_head(embeddings);
   }
 
-  Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention) const override {
+  Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads,
+                Attention attention) const override {
     return UnpaddedAttention::apply(projected.to(at::kFloat), batch.offsets, heads, attention);
   }
 
@@ -75,7 +80,8 @@ class TrainingKernels final : public Kernels {
 
 }  // namespace
 
-Tensor attend_unpadded(const Tensor& projected, const std::vector<int64_t>& offsets, int64_t heads, Attention attention) {
+Tensor attend_unpadded(const Tensor& projected, const std::vector<int64_t>& offsets, int64_t heads,
+                       Attention attention) {
   const bool first_only = attention == Attention::first_token;
   Tensor mixed = at::empty({first_only ? std::ssize(offsets) - 1 : projected.size(0), projected.size(1) / 3});
   if (!first_only) mixed.slice(0, offsets.back()).zero_();  // Filler rows.

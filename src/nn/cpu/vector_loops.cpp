@@ -9,9 +9,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace detect::nn::cpu::HWY_NAMESPACE {
 
-RowScale quantize_input(const float* row, const float* center, const float* factors, size_t size, uint8_t* levels) {
+RowScale quantize_input(const float* row, const float* center, const float* factors, size_t size,
+                        uint8_t* levels) {
   const hn::Rebind<uint8_t, Floats> bytes;
-  const auto smoothed = [&](size_t i, auto part) { return hn::Mul(hn::Sub(part.load(row + i), part.load(center + i)), part.load(factors + i)); };
+  const auto smoothed = [&](size_t i, auto part) {
+    return hn::Mul(hn::Sub(part.load(row + i), part.load(center + i)), part.load(factors + i));
+  };
   Vector lowest = splat(0);
   Vector highest = splat(0);
   for_each_vector(size, [&](size_t i, auto part) {
@@ -22,7 +25,10 @@ RowScale quantize_input(const float* row, const float* center, const float* fact
   const float scale = std::max(hn::ReduceMax(kFloats, highest) - low, 1e-20F) / 255;
   const float zero = std::round(-low / scale);
   for_each_vector(size, [&](size_t i, auto part) {
-    part.store(bytes, hn::DemoteTo(bytes, hn::NearestInt(hn::MulAdd(smoothed(i, part), splat(1 / scale), splat(zero)))), levels + i);
+    part.store(
+        bytes,
+        hn::DemoteTo(bytes, hn::NearestInt(hn::MulAdd(smoothed(i, part), splat(1 / scale), splat(zero)))),
+        levels + i);
   });
   return {scale, static_cast<int32_t>(zero)};
 }
@@ -30,7 +36,9 @@ RowScale quantize_input(const float* row, const float* center, const float* fact
 QuantizedWeights quantize_weights(const float* row, const float* center, const float* factors,
                                   const float* input_center, size_t size, int limit, int8_t* levels) {
   const hn::Rebind<int8_t, Floats> bytes;
-  const auto centered = [&](size_t i, auto part) { return hn::Sub(part.load(row + i), part.load(center + i)); };
+  const auto centered = [&](size_t i, auto part) {
+    return hn::Sub(part.load(row + i), part.load(center + i));
+  };
   Vector largest = splat(1e-20F);
   Vector offset = splat(0);
   for_each_vector(size, [&](size_t i, auto part) {
@@ -40,7 +48,8 @@ QuantizedWeights quantize_weights(const float* row, const float* center, const f
   const float scale = hn::ReduceMax(kFloats, largest) / limit;
   auto sum = hn::Zero(kIntegers);
   for_each_vector(size, [&](size_t i, auto part) {
-    const auto level = hn::NearestInt(hn::Mul(hn::Mul(centered(i, part), part.load(factors + i)), splat(1 / scale)));
+    const auto level =
+        hn::NearestInt(hn::Mul(hn::Mul(centered(i, part), part.load(factors + i)), splat(1 / scale)));
     sum = hn::Add(sum, level);
     part.store(bytes, hn::DemoteTo(bytes, level), levels + i);
   });
@@ -54,7 +63,8 @@ HWY_INLINE Vector activate(Vector x) {
   const Vector bounded = hn::Clamp(x, splat(-7), splat(7));
   const Vector square = hn::Mul(bounded, bounded);
   const Vector slope = kActivation == Activation::gelu
-                           ? hn::MulAdd(hn::MulAdd(square, splat(7.030336e-4F), splat(-7.401129e-2F)), square, splat(-1.5950158F))
+                           ? hn::MulAdd(hn::MulAdd(square, splat(7.030336e-4F), splat(-7.401129e-2F)), square,
+                                        splat(-1.5950158F))
                            : hn::MulAdd(square, splat(-7.135482e-2F), splat(-1.5957691F));
   return hn::Div(x, hn::Add(splat(1), exponential(hn::Mul(slope, bounded))));
 }
@@ -65,14 +75,17 @@ void dequantize_with(const int32_t* sums, RowScale row, Columns columns, size_t 
     const auto shift = hn::Mul(hn::Set(kIntegers, row.zero), part.load(columns.level_sums + i));
     const Vector sum = hn::ConvertTo(kFloats, hn::Sub(part.load(sums + i), shift));
     const Vector scale = hn::Mul(splat(row.scale), part.load(columns.scales + i));
-    part.store(kFloats, activate<kActivation>(hn::MulAdd(sum, scale, part.load(columns.biases + i))), out + i);
+    part.store(kFloats, activate<kActivation>(hn::MulAdd(sum, scale, part.load(columns.biases + i))),
+               out + i);
   });
 }
 
-void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation, float* out) {
+void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation,
+                float* out) {
   if (activation == Activation::none) dequantize_with<Activation::none>(sums, row, columns, size, out);
   if (activation == Activation::gelu) dequantize_with<Activation::gelu>(sums, row, columns, size, out);
-  if (activation == Activation::gelu_tanh) dequantize_with<Activation::gelu_tanh>(sums, row, columns, size, out);
+  if (activation == Activation::gelu_tanh)
+    dequantize_with<Activation::gelu_tanh>(sums, row, columns, size, out);
 }
 
 Moments logit_moments(const float* logits, size_t size, float target) {
@@ -91,7 +104,8 @@ Moments logit_moments(const float* logits, size_t size, float target) {
     first = hn::Add(first, weighted);
     second = hn::MulAdd(weighted, distance, second);
   });
-  return {highest, hn::ReduceSum(kFloats, mass), hn::ReduceSum(kFloats, first), hn::ReduceSum(kFloats, second), above};
+  return {highest, hn::ReduceSum(kFloats, mass), hn::ReduceSum(kFloats, first),
+          hn::ReduceSum(kFloats, second), above};
 }
 
 }  // namespace detect::nn::cpu::HWY_NAMESPACE
@@ -105,7 +119,8 @@ HWY_EXPORT(quantize_weights);
 HWY_EXPORT(dequantize);
 HWY_EXPORT(logit_moments);
 
-RowScale quantize_input(const float* row, const float* center, const float* factors, size_t size, uint8_t* levels) {
+RowScale quantize_input(const float* row, const float* center, const float* factors, size_t size,
+                        uint8_t* levels) {
   return HWY_DYNAMIC_DISPATCH(quantize_input)(row, center, factors, size, levels);
 }
 
@@ -114,7 +129,8 @@ QuantizedWeights quantize_weights(const float* row, const float* center, const f
   return HWY_DYNAMIC_DISPATCH(quantize_weights)(row, center, factors, input_center, size, limit, levels);
 }
 
-void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation, float* out) {
+void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation,
+                float* out) {
   HWY_DYNAMIC_DISPATCH(dequantize)(sums, row, columns, size, activation, out);
 }
 

@@ -16,7 +16,8 @@ struct RowScale {
 };
 
 // Spreads (row - center) * factors over 0 to 255.
-RowScale quantize_input(const float* row, const float* center, const float* factors, size_t size, uint8_t* levels);
+RowScale quantize_input(const float* row, const float* center, const float* factors, size_t size,
+                        uint8_t* levels);
 
 struct QuantizedWeights {
   float scale;
@@ -35,7 +36,8 @@ struct Columns {
 };
 
 // Turns one row of integer sums into activated floats.
-void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation, float* out);
+void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation,
+                float* out);
 
 // Over some logits, with d their distance below `highest`: the sums of e^d, d e^d and d² e^d.
 struct Moments {

@@ -32,7 +32,8 @@ struct Part {
 
   template <class T>
   HWY_INLINE auto load(const T* from) const {
-    return kWhole ? hn::LoadU(hn::Rebind<T, Floats>(), from) : hn::LoadN(hn::Rebind<T, Floats>(), from, count);
+    return kWhole ? hn::LoadU(hn::Rebind<T, Floats>(), from)
+                  : hn::LoadN(hn::Rebind<T, Floats>(), from, count);
   }
   HWY_INLINE Vector load_or(float filler, const float* from) const {
     return kWhole ? load(from) : hn::LoadNOr(splat(filler), kFloats, from, count);
@@ -64,7 +65,8 @@ HWY_INLINE Vector exponential(Vector x) {
 
 HWY_INLINE float highest_of(const float* values, size_t size) {
   Vector highest = splat(kLowest);
-  for_each_vector(size, [&](size_t i, auto part) { highest = hn::Max(highest, part.load_or(kLowest, values + i)); });
+  for_each_vector(
+      size, [&](size_t i, auto part) { highest = hn::Max(highest, part.load_or(kLowest, values + i)); });
   return hn::ReduceMax(kFloats, highest);
 }
 

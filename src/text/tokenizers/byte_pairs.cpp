@@ -26,12 +26,14 @@ class BytePairs final : public Subwords {
   explicit BytePairs(const TokenizerFile& file) {
     require_step(file, "normalizer", "none");
     require_step(file, "pre_tokenizer", "ByteLevel");
-    if (file["pre_tokenizer"].value("add_prefix_space", false)) throw Error("add_prefix_space is not supported");
+    if (file["pre_tokenizer"].value("add_prefix_space", false))
+      throw Error("add_prefix_space is not supported");
     const Vocabulary vocabulary = read_vocabulary(file);
     byte_ids_ = byte_ids(vocabulary);
     for (const auto& merge : file["model"]["merges"]) {
-      const std::string pair = merge.is_array() ? merge.at(0).get<std::string>() + ' ' + merge.at(1).get<std::string>()
-                                                : merge.get<std::string>();
+      const std::string pair = merge.is_array()
+                                   ? merge.at(0).get<std::string>() + ' ' + merge.at(1).get<std::string>()
+                                   : merge.get<std::string>();
       const std::string left = pair.substr(0, pair.find(' '));
       const std::string right = pair.substr(left.size() + 1);
       merges_.emplace(std::pair(vocabulary.at(left), vocabulary.at(right)),
@@ -58,7 +60,8 @@ class BytePairs final : public Subwords {
   void encode_word(std::string_view word, size_t offset, std::vector<Token>& tokens) const {
     const int size = word.size();
     std::vector<Symbol> symbols(size);
-    for (int i = 0; i < size; ++i) symbols[i] = {byte_ids_[static_cast<unsigned char>(word[i])], i - 1, i + 1};
+    for (int i = 0; i < size; ++i)
+      symbols[i] = {byte_ids_[static_cast<unsigned char>(word[i])], i - 1, i + 1};
     const auto merge_at = [&](int at) -> const Merge* {
       if (at < 0 || symbols[at].next == size) return nullptr;
       const auto found = merges_.find({symbols[at].id, symbols[symbols[at].next].id});
@@ -88,13 +91,16 @@ class BytePairs final : public Subwords {
   }
 
   // PCRE2's \s differs from Unicode's white space in U+180E, so the property is named.
-  Regex words_{R"('(?:[stmd]|re|ve|ll)| ?\p{L}+| ?\p{N}+| ?[^\p{WSpace}\p{L}\p{N}]+|\p{WSpace}+(?!\P{WSpace})|\p{WSpace}+)"};
+  Regex words_{
+      R"('(?:[stmd]|re|ve|ll)| ?\p{L}+| ?\p{N}+| ?[^\p{WSpace}\p{L}\p{N}]+|\p{WSpace}+(?!\P{WSpace})|\p{WSpace}+)"};
   std::array<int32_t, 256> byte_ids_{};
   boost::unordered_flat_map<std::pair<int32_t, int32_t>, Merge> merges_;
 };
 
 }  // namespace
 
-std::shared_ptr<Subwords> make_byte_pairs(const TokenizerFile& file) { return std::make_shared<BytePairs>(file); }
+std::shared_ptr<Subwords> make_byte_pairs(const TokenizerFile& file) {
+  return std::make_shared<BytePairs>(file);
+}
 
 }  // namespace detect::text

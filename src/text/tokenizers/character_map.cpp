@@ -15,7 +15,8 @@ CharacterMap::CharacterMap(const std::string& base64) {
                                    reinterpret_cast<const unsigned char*>(base64.data()), base64.size());
   uint32_t trie_bytes = 0;
   std::memcpy(&trie_bytes, bytes.data(), sizeof trie_bytes);
-  if (size < 0 || trie_bytes < sizeof(uint32_t) || sizeof trie_bytes + trie_bytes > static_cast<size_t>(size)) {
+  if (size < 0 || trie_bytes < sizeof(uint32_t) ||
+      sizeof trie_bytes + trie_bytes > static_cast<size_t>(size)) {
     throw Error("its character map is damaged");
   }
   trie_.resize(trie_bytes / sizeof(uint32_t));

@@ -30,7 +30,8 @@ using Vocabulary = boost::unordered_flat_map<std::string, int32_t, PieceHash, st
 
 inline Vocabulary read_vocabulary(const TokenizerFile& file) {
   Vocabulary vocabulary;
-  for (const auto& [piece, id] : file.at("model").at("vocab").items()) vocabulary.emplace(piece, id.get<int32_t>());
+  for (const auto& [piece, id] : file.at("model").at("vocab").items())
+    vocabulary.emplace(piece, id.get<int32_t>());
   return vocabulary;
 }
 

@@ -65,7 +65,8 @@ Tokenizer::Tokenizer(const fs::path& file) {
   }
   std::ranges::stable_sort(added_, std::greater{}, [](const Added& token) { return token.content.size(); });
   std::string pattern;
-  for (const Added& token : added_) pattern += std::format(R"({}\Q{}\E)", pattern.empty() ? "" : "|", token.content);
+  for (const Added& token : added_)
+    pattern += std::format(R"({}\Q{}\E)", pattern.empty() ? "" : "|", token.content);
   if (!added_.empty()) added_pattern_.emplace(pattern);
 }
 
@@ -77,7 +78,8 @@ std::vector<Token> Tokenizer::encode(std::string_view text) const {
     if (end <= done) return;
     const size_t first = tokens.size();
     subwords_->encode(text.substr(done, end - done), tokens);
-    for (Token& token : std::span(tokens).subspan(first)) token.bytes = {token.bytes.begin + done, token.bytes.end + done};
+    for (Token& token : std::span(tokens).subspan(first))
+      token.bytes = {token.bytes.begin + done, token.bytes.end + done};
   };
   for (Span match : added_pattern_ ? added_pattern_->find_all(text) : std::vector<Span>{}) {
     const Added& token = *std::ranges::find(added_, match.of(text), &Added::content);

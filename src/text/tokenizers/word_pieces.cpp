@@ -12,9 +12,15 @@ namespace detect::text {
 namespace {
 
 bool is_ideograph(UChar32 letter) {
-  constexpr std::array<std::pair<UChar32, UChar32>, 7> kBlocks{
-      {{0x3400, 0x4DBF}, {0x4E00, 0x9FFF}, {0xF900, 0xFAFF}, {0x20000, 0x2A6DF}, {0x2A700, 0x2B81F}, {0x2B920, 0x2CEAF}, {0x2F800, 0x2FA1F}}};
-  return std::ranges::any_of(kBlocks, [&](auto block) { return letter >= block.first && letter <= block.second; });
+  constexpr std::array<std::pair<UChar32, UChar32>, 7> kBlocks{{{0x3400, 0x4DBF},
+                                                                {0x4E00, 0x9FFF},
+                                                                {0xF900, 0xFAFF},
+                                                                {0x20000, 0x2A6DF},
+                                                                {0x2A700, 0x2B81F},
+                                                                {0x2B920, 0x2CEAF},
+                                                                {0x2F800, 0x2FA1F}}};
+  return std::ranges::any_of(kBlocks,
+                             [&](auto block) { return letter >= block.first && letter <= block.second; });
 }
 
 bool is_noise(UChar32 letter) {
@@ -31,7 +37,8 @@ class WordPieces final : public Subwords {
     cleans_ = normalizer.at("clean_text");
     spaces_ideographs_ = normalizer.at("handle_chinese_chars");
     lowers_ = normalizer.at("lowercase");
-    strips_accents_ = normalizer.at("strip_accents").is_null() ? lowers_ : normalizer["strip_accents"].get<bool>();
+    strips_accents_ =
+        normalizer.at("strip_accents").is_null() ? lowers_ : normalizer["strip_accents"].get<bool>();
     continuation_ = file["model"].at("continuing_subword_prefix");
     longest_word_ = file["model"].at("max_input_chars_per_word");
     unknown_ = vocabulary_.at(file["model"].at("unk_token").get<std::string>());
@@ -110,6 +117,8 @@ class WordPieces final : public Subwords {
 
 }  // namespace
 
-std::shared_ptr<Subwords> make_word_pieces(const TokenizerFile& file) { return std::make_shared<WordPieces>(file); }
+std::shared_ptr<Subwords> make_word_pieces(const TokenizerFile& file) {
+  return std::make_shared<WordPieces>(file);
+}
 
 }  // namespace detect::text

@@ -1,0 +1,120 @@
+#include "cli/command_line.hpp"
+
+namespace detect::test {
+
+class Train : public CommandLine {
+ protected:
+  void SetUp() override {
+    link("configs", source_path("configs"));
+    link("bert", fixture("bert"));
+    link("gpt2", fixture("gpt2"));
+    write_labelled("train.jsonl", 300, 1);
+    write_labelled("test.jsonl", 200, 2);
+  }
+
+  static std::string train(const std::string& kind, const std::string& more = "") {
+    return "train configs/" + kind + ".json --data train.jsonl --out " + kind + ' ' + more;
+  }
+  double auroc(const std::string& model) const {
+    return Json::parse(
+        succeed("eval --format json --model " + model + " test.jsonl").out)["overall"]["auroc"];
+  }
+  Json manifest(const std::string& bundle) const { return read_json(scratch / bundle / "manifest.json"); }
+
+  const std::string tiny_encoder =
+      "--set options.base=bert --set options.learning_rate=0.004 --set options.frozen_layers=0 ";
+};
+
+TEST_F(Train, EveryBranchLearnsAndTheyFuse) {
+  succeed(train("encoder", tiny_encoder + "--set options.epochs=6"));
+  succeed(train("curvature",
+                R"(--set options.base=gpt2 --set 'options.statistics=["likelihood","entropy","log_rank"]')"));
+  succeed(train("stylometry"));
+  succeed(train("tfidf_svm"));
+  for (const std::string kind : {"encoder", "stylometry", "tfidf_svm"}) EXPECT_GT(auroc(kind), 0.9) << kind;
+  EXPECT_GT(auroc("curvature"), 0.6);  // Its language model is random.
+
+  write_labelled("validation.jsonl", 620, 3);
+  const Outcome fused = succeed(
+      "fuse --data validation.jsonl --data train.jsonl --out fused encoder curvature stylometry tfidf_svm");
+  EXPECT_THAT(fused.err, HasSubstr("which a member was trained on"));
+  EXPECT_EQ(manifest("fused")["thresholds"]["bands"][0]["fpr_bound"], 0.01);
+  fs::remove_all(scratch / "encoder");  // The fusion has its own copy.
+  succeed("score --model fused --out scores.jsonl test.jsonl");
+  const Json measured =
+      Json::parse(succeed("eval --format json --scores scores.jsonl test.jsonl").out)["overall"];
+  EXPECT_EQ(measured["auroc"], auroc("fused"));
+  EXPECT_GT(measured["recall"], 0.8);
+  EXPECT_LE(measured["fpr"], 0.03);
+}
+
+TEST_F(Train, OnePassStatisticsAgreeWithPyTorch) {
+  const Json outputs = reference("gpt2/outputs.json");
+  write_lines("texts.jsonl", {{{"text", outputs["texts"][1]}}, {{"text", outputs["texts"][5]}}});
+  write_labelled("train.jsonl", 60, 1);
+  for (const auto& [name, expected] : outputs["statistics"][1].items()) {
+    succeed(train(
+        "curvature",
+        R"(--set options.base=gpt2 --set 'preprocessing={"normalize":false}' --set 'options.statistics=[")" +
+            name + "\"]'"));
+    const auto rows = succeed("score --precision fp32 --model curvature texts.jsonl").rows();
+    EXPECT_NEAR(rows.at(0)["score"], expected, 1e-3) << name;
+    EXPECT_NEAR(rows.at(1)["score"], outputs["statistics"][5][name], 1e-3) << name;
+  }
+}
+
+TEST_F(Train, AKilledRunResumesToTheSameWeights) {
+  const std::string command = train(
+      "encoder",
+      tiny_encoder + "--set options.epochs=8 --set options.patience=9 --set options.checkpoint_every=5");
+  succeed(command);
+  const Json whole = manifest("encoder");
+  fs::remove_all(scratch / "encoder");
+  shell("\"$DETECT\" " + command +
+        " & until [ -e encoder.partial/.checkpoints/latest.safetensors ] || ! kill -0 $!; do sleep 0.01; "
+        "done; kill -9 $!; wait");
+  ASSERT_FALSE(fs::exists(scratch / "encoder"));
+  expect_error(command + " --seed 7", 2, "another config");
+  EXPECT_THAT(succeed(command).err, HasSubstr("resuming after step"));
+  EXPECT_EQ(manifest("encoder")["files"], whole["files"]);
+  EXPECT_FALSE(fs::exists(scratch / "encoder.partial"));
+}
+
+TEST_F(Train, StopsEarlyWithoutGain) {
+  const Outcome outcome =
+      succeed(train("encoder", tiny_encoder + "--set options.learning_rate=1e-30 --set options.epochs=50"));
+  EXPECT_THAT(outcome.err, HasSubstr("stopped early"));
+  EXPECT_EQ(manifest("encoder")["fitted"]["history"].size(), 3);
+}
+
+TEST_F(Train, TheReferenceDoesNotGiveAwayItsOwnTexts) {
+  // Both classes are random words. Only a leak could make the forest's training rows differ by class, and
+  // then it would take every new text for a machine's.
+  Random random(1);
+  std::vector<Json> rows(400);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    std::string text;
+    for (int word = 0; word < 60; ++word) text += "w" + std::to_string(random.below(2000)) + ' ';
+    rows[i] = {{"text", text}, {"label", i % 2}};
+  }
+  write_lines("train.jsonl", {rows.begin(), rows.begin() + 300});
+  write_lines("new.jsonl", {rows.begin() + 300, rows.end()});
+  succeed(train("stylometry", "--set options.min_count=1 --set 'preprocessing={}'"));
+  double sum = 0;
+  for (const Json& row : succeed("score --model stylometry new.jsonl").rows())
+    sum += row["score"].get<double>();
+  EXPECT_NEAR(sum / 100, 0, 1);
+}
+
+TEST_F(Train, RefusesBeforeAnyWork) {
+  expect_error(train("encoder", "--set options.epoch=1"), 2, "did you mean \"epochs\"");
+  expect_error(train("tfidf_svm", "--set kind=svm"), 2, "the kind \"svm\" is unknown");
+  scratch.write("tfidf_svm/essay.txt", "not a bundle");
+  expect_error(train("tfidf_svm"), 2, "not a bundle's");
+  EXPECT_EQ(read_file(scratch / "tfidf_svm/essay.txt"), "not a bundle");
+  write_lines("train.jsonl", {{{"text", "only one"}, {"label", "human"}}});
+  expect_error(train("stylometry"), 1, "needs both");
+  EXPECT_FALSE(fs::exists(scratch / "stylometry.partial"));
+}
+
+}  // namespace detect::test

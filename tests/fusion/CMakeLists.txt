@@ -1,0 +1,1 @@
+detect_tests(fusion SOURCES simplex_test.cpp)

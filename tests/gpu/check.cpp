@@ -1,0 +1,145 @@
+// gpu_check compare: whole batches on the GPU (or lacking one, on the CPU) against single sequences on the
+// CPU. gpu_check time JOB PRECISION SEQUENCES LENGTH: prints tokens a second at the size of RoBERTa-base or
+// GPT-2.
+#include <ATen/Context.h>
+
+#include <chrono>
+#include <iostream>
+
+#include "detect/base/random.hpp"
+#include "nn/core/bert.hpp"
+#include "nn/core/gpt2.hpp"
+#include "nn/core/optimizer.hpp"
+
+namespace detect::nn {
+namespace {
+
+at::Device best_device() { return at::detail::getCUDAHooks().deviceCount() > 0 ? at::kCUDA : at::kCPU; }
+
+// A network with random weights, the same on every device.
+struct Network {
+  Network(const Architecture& architecture, at::Device device, at::ScalarType type, bool trainable)
+      : device(device) {
+    at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
+    generator.set_current_seed(1);
+    const auto source = [&](const std::string& name, at::IntArrayRef shape) {
+      return fresh_weights(name, shape) + at::empty(shape).normal_(0, 0.5 / std::sqrt(architecture.width));
+    };
+    const Builder builder{source, float_kernels(type), device, &parameters, trainable};
+    if (architecture.family == "gpt2") {
+      decoder.emplace(architecture, builder);
+    } else {
+      encoder.emplace(architecture, builder);
+    }
+    if (trainable) optimizer.emplace(parameters, 0.01);
+  }
+
+  // A language model's ranks are left out: the least rounding moves them by whole steps.
+  Tensor forward(std::span<const Sequence> sequences) const {
+    const Batch batch(sequences, device, sequences.size() > 1);
+    if (encoder) return encoder->logits(batch);
+    const Tensor rows = decoder->next_token_statistics(batch);
+    std::vector<Tensor> parts;
+    for (size_t i = 0; i < sequences.size(); ++i)
+      parts.push_back(rows.slice(0, batch.offsets[i], batch.offsets[i + 1] - 1));
+    return at::cat(parts).index_select(1, to_tensor<int64_t>({0, 2, 3}, device));
+  }
+
+  Tensor forward_singly(std::span<const Sequence> sequences) const {
+    std::vector<Tensor> parts;
+    for (const Sequence& sequence : sequences) parts.push_back(forward({&sequence, 1}));
+    return at::cat(parts);
+  }
+
+  void step(const Tensor& logits) {
+    std::vector<float> machine(logits.size(0));
+    machine[0] = 1;
+    optimizer->step(logits, to_tensor(machine, device), 1e-4);
+  }
+
+  Tensor gradients() const {
+    std::vector<Tensor> all;
+    for (const auto& [name, parameter] : parameters) all.push_back(parameter.grad().flatten());
+    return at::cat(all);
+  }
+
+  at::Device device;
+  Parameters parameters;
+  std::optional<Bert> encoder;
+  std::optional<Gpt2> decoder;
+  std::optional<Optimizer> optimizer;
+};
+
+std::vector<Sequence> random_sequences(const std::vector<size_t>& lengths, size_t vocabulary) {
+  Random random(1);
+  std::vector<Sequence> sequences;
+  for (const size_t length : lengths) {
+    for (int32_t& id : sequences.emplace_back(length)) id = random.below(vocabulary);
+  }
+  return sequences;
+}
+
+bool compare(const std::string& family, at::ScalarType type) {
+  const Architecture architecture{family, 1000, 128, 3, 2, 256, 130, family == "roberta" ? 2 : 0, 2};
+  const auto sequences = random_sequences({5, 128, 37, 64}, architecture.vocabulary);
+  const bool trains = family != "gpt2";
+  Network reference(architecture, at::kCPU, at::kFloat, trains);
+  Network checked(architecture, best_device(), type, trains);
+  bool agrees = true;
+  const auto report = [&](const char* what, const Tensor& found, const Tensor& expected) {
+    const double gap = (found.cpu() - expected).abs().max().item<double>();
+    const bool close = gap <= (type == at::kFloat ? 1e-3 : 0.1) * expected.abs().max().item<double>();
+    std::cout << (close ? "ok     " : "FAILED ") << family << ' ' << type << " on " << checked.device << ", "
+              << what << ": " << gap << '\n';
+    agrees = agrees && close;
+  };
+  const Tensor expected = reference.forward_singly(sequences);
+  const Tensor found = checked.forward(sequences);
+  report("outputs", found, expected);
+  if (trains) {
+    reference.step(expected);
+    checked.step(found);
+    report("gradients", checked.gradients(), reference.gradients());
+    report("outputs after a step", checked.forward(sequences), reference.forward_singly(sequences));
+  }
+  return agrees;
+}
+
+double tokens_a_second(const std::string& job, at::ScalarType type, size_t count, size_t length) {
+  using Clock = std::chrono::steady_clock;
+  const Architecture architecture{job == "gpt2" ? "gpt2" : "roberta", 50257, 768, 12, 12, 3072, 514, 0, 1};
+  Network network(architecture, best_device(), type, job == "training");
+  const auto sequences = random_sequences(std::vector(count, length), architecture.vocabulary);
+  const auto run = [&] {
+    const Tensor outputs = network.forward(sequences);
+    if (network.optimizer) network.step(outputs);
+    outputs.cpu();  // Waits for the device.
+  };
+  run();
+  const int rounds = network.device.is_cuda() ? 20 : 1;
+  const auto start = Clock::now();
+  for (int round = 0; round < rounds; ++round) run();
+  return rounds * count * length / std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+}  // namespace
+}  // namespace detect::nn
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() == 5 && words[0] == "time") {
+    std::cout << detect::nn::tokens_a_second(words[1], words[2] == "bf16" ? at::kBFloat16 : at::kFloat,
+                                             std::stoul(words[3]), std::stoul(words[4]))
+              << '\n';
+    return 0;
+  }
+  if (words != std::vector<std::string>{"compare"}) return 2;
+  int failures = 0;
+  for (const char* family : {"bert", "roberta", "gpt2"}) {
+    for (const auto type : {at::kFloat, at::kBFloat16}) failures += detect::nn::compare(family, type) ? 0 : 1;
+  }
+  return failures > 0 ? 1 : 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,1 @@
+detect_tests(learn SOURCES learn_test.cpp)

@@ -1,0 +1,82 @@
+// Each fast kernel against libtorch's plain one, on every instruction set that this processor has.
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include "nn/backend.hpp"
+#include "nn/cpu/tuned_kernels.hpp"
+
+namespace detect::nn {
+
+class FastKernels : public testing::TestWithParam<int64_t> {
+ protected:
+  void SetUp() override {
+    hwy::SetSupportedTargetsForTest(GetParam());
+    seed_device(at::kCPU, 1);
+  }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  static Tensor normal(at::IntArrayRef shape) { return at::empty(shape).normal_(); }
+  static double error(const Tensor& found, const Tensor& expected) {
+    return ((found - expected).norm() / expected.norm()).item<double>();
+  }
+
+  const std::shared_ptr<const Kernels> plain = float_kernels(at::kFloat);
+};
+
+TEST_P(FastKernels, Int8ProductsSurviveOutlierChannels) {
+  for (const auto activation : {Activation::none, Activation::gelu, Activation::gelu_tanh}) {
+    const Tensor weights = normal({77, 403}).t() / 8;
+    const Tensor biases = normal({403});
+    const Tensor rows = normal({150, 77});
+    rows.select(1, 5).mul_(50).add_(500);
+    weights.select(1, 5).div_(500);
+    const Tensor expected = (*plain->linear({weights}, {biases}))(rows, activation);
+    EXPECT_LT(error((*int8_kernels()->linear({weights}, {biases}))(rows, activation), expected), 0.025);
+  }
+}
+
+TEST_P(FastKernels, Int8ActivationsAreExact) {
+  const Tensor inputs = normal({1000}) * 4;
+  for (const auto activation : {Activation::gelu, Activation::gelu_tanh}) {
+    const auto apply = [&](const Kernels& kernels) {
+      return (*kernels.linear({at::zeros({1000, 4})}, {inputs}))(at::zeros({1, 4}), activation);
+    };
+    EXPECT_LT((apply(*int8_kernels()) - apply(*plain)).abs().max().item<double>(), 5e-5);
+  }
+}
+
+TEST_P(FastKernels, Int8HeadGivesTheSameStatistics) {
+  const Tensor embeddings = normal({1001, 40}) / 2 + 3;
+  const Tensor rows = normal({140, 40});
+  const Tensor targets = at::empty({140}, at::kLong).random_(1001);
+  const Tensor expected = (*plain->vocabulary_head(embeddings))(rows, targets);
+  const Tensor found = (*int8_kernels()->vocabulary_head(embeddings))(rows, targets);
+  for (int column = 0; column < 4; ++column)
+    EXPECT_LT(error(found.select(1, column), expected.select(1, column)), 0.025) << column;
+}
+
+TEST_P(FastKernels, AttentionAndItsGradientsAgree) {
+  const std::vector sequences{Sequence(1), Sequence(70), Sequence(13)};
+  const Batch batch(sequences, at::kCPU);
+  for (const int64_t width : {12, 32, 72}) {
+    for (const auto attention : {Attention::full, Attention::causal, Attention::first_token}) {
+      const Tensor inputs = normal({84, 6 * width});
+      const Tensor upstream = normal({attention == Attention::first_token ? 3 : 84, 2 * width});
+      const auto run = [&](const Kernels& kernels) {
+        const Tensor projected = inputs.clone().set_requires_grad(true);
+        const Tensor mixed = kernels.attend(projected, batch, 2, attention);
+        mixed.backward(upstream);
+        return std::pair(mixed, projected.grad());
+      };
+      const auto expected = run(*plain);
+      const auto found = run(*tuned_training_kernels());
+      EXPECT_LT(error(found.first, expected.first), 1e-5);
+      EXPECT_LT(error(found.second, expected.second), 1e-5);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(InstructionSets, FastKernels, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& info) { return std::string(hwy::TargetName(info.param)); });
+
+}  // namespace detect::nn

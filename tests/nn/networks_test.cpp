@@ -1,0 +1,97 @@
+#include "detect/nn/classifier.hpp"
+#include "detect/nn/language_model.hpp"
+#include "detect/nn/runtime.hpp"
+#include "detect/store/safetensors.hpp"
+#include "support/fixtures.hpp"
+
+namespace detect::test {
+
+using testing::FloatNear, testing::Pointwise;
+
+class Encoders : public testing::TestWithParam<std::string> {
+ protected:
+  std::unique_ptr<nn::Classifier> load(const std::string& precision) const {
+    return nn::load_classifier(folder, {"cpu", precision}, sequences[2]);
+  }
+  std::unique_ptr<nn::Trainer> trainer(const std::string& precision, int frozen_layers = 0) const {
+    return nn::load_trainer(folder, {"cpu", precision}, sequences[2],
+                            {GetParam() == "bert" ? 1 : 2, frozen_layers, 0, 0.5});
+  }
+  std::vector<float> three_losses(nn::Trainer& trainer) const {
+    std::vector<float> losses(3);
+    for (size_t step = 0; step < losses.size(); ++step)
+      losses[step] = trainer.step(step, sequences, {0, 1, 0, 1, 0, 1}, 0.003);
+    return losses;
+  }
+  std::vector<float> expected(const std::string& key) const { return outputs[key]; }
+
+  const fs::path folder = fixture(GetParam());
+  const Json outputs = read_json(folder / "outputs.json");
+  const std::vector<nn::Sequence> sequences = outputs["sequences"];
+};
+
+TEST_P(Encoders, AgreeWithTransformers) {
+  EXPECT_THAT(load("fp32")->logits(sequences), Pointwise(FloatNear(1e-5), expected("logits")));
+  EXPECT_THAT(load("bf16")->logits(sequences), Pointwise(FloatNear(0.03), expected("logits")));
+}
+
+TEST_P(Encoders, Int8IsCloseAndIgnoresNeighboursAndThreads) {
+  nn::set_threads(3);
+  const auto together = load("int8")->logits(sequences);
+  EXPECT_THAT(together, Pointwise(FloatNear(0.04), expected("logits")));
+  nn::set_threads(1);
+  const auto classifier = load("int8");
+  for (size_t i = 0; i < sequences.size(); ++i)
+    EXPECT_NEAR(classifier->logits({&sequences[i], 1})[0], together[i], 1e-5);
+}
+
+TEST_P(Encoders, TrainAsPyTorchDoes) {
+  EXPECT_THAT(three_losses(*trainer("fp32")), Pointwise(FloatNear(1e-4), expected("losses")));
+  EXPECT_THAT(three_losses(*trainer("int8")), Pointwise(FloatNear(0.01), expected("losses")));
+}
+
+TEST_P(Encoders, FrozenLayersStayAndTheRestAreSaved) {
+  const Scratch scratch;
+  const auto trained = trainer("int8", 1);
+  three_losses(*trained);
+  trained->save(scratch.path(), false);
+  const store::TensorFile before(folder / "model.safetensors");
+  const store::TensorFile after(scratch / "model.safetensors");
+  const std::string layers = GetParam() == "bert" ? "bert.encoder.layer." : "roberta.encoder.layer.";
+  EXPECT_EQ(before.at(layers + "0.output.dense.weight").bytes,
+            after.at(layers + "0.output.dense.weight").bytes);
+  EXPECT_NE(before.at(layers + "1.output.dense.weight").bytes,
+            after.at(layers + "1.output.dense.weight").bytes);
+  trained->save(scratch.path(), true);
+  EXPECT_THAT(nn::load_classifier(scratch.path(), {"cpu", "fp32"}, sequences[2])->logits(sequences),
+              Pointwise(FloatNear(0.05), trained->logits(sequences)));
+}
+
+INSTANTIATE_TEST_SUITE_P(Families, Encoders, testing::Values("bert", "roberta", "xlm-roberta"));
+
+void expect_gpt2_within(const std::string& precision, double tolerance) {
+  const Json outputs = reference("gpt2/outputs.json");
+  const std::vector<nn::Sequence> sequences = outputs["sequences"];
+  const auto found =
+      nn::load_language_model(fixture("gpt2"), {"cpu", precision}, sequences[2])->statistics(sequences);
+  for (size_t i = 0; i < sequences.size(); ++i) {
+    ASSERT_EQ(found[i].size(), outputs["tokens"][i].size());
+    for (size_t j = 0; j < found[i].size(); ++j) {
+      const std::vector<double> expected = outputs["tokens"][i][j];
+      ASSERT_NEAR(found[i][j].log_probability, expected[0], tolerance);
+      ASSERT_NEAR(found[i][j].rank, expected[1], 500 * tolerance);
+      ASSERT_NEAR(found[i][j].mean, expected[2], tolerance);
+      ASSERT_NEAR(found[i][j].variance, expected[3], tolerance);
+    }
+  }
+}
+
+TEST(Gpt2, AgreesWithTransformers) { expect_gpt2_within("fp32", 1e-4); }
+TEST(Gpt2, Int8IsClose) { expect_gpt2_within("int8", 0.15); }
+
+TEST(Networks, NameAnArchitectureThatTheyCannotRun) {
+  EXPECT_THAT([] { nn::load_classifier(fixture("gpt2"), {"cpu", "fp32"}, {1}); },
+              fails_with("architecture gpt2"));
+}
+
+}  // namespace detect::test

@@ -1,0 +1,130 @@
+"""Compares detect with Hugging Face on published weights and real text, and int8 with fp32.
+
+scripts/reference tests/reference/parity.py POOL [tokens] [logits] [fidelity]
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from common import (
+    DETECT,
+    ROOT,
+    Document,
+    make_bundle,
+    read_shuffled,
+    run_lines,
+    token_statistics,
+    write_lines,
+)
+from huggingface_hub import hf_hub_download
+from scipy.stats import spearmanr
+from sklearn.metrics import roc_auc_score
+from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
+
+PROBE = ROOT / "build/tests/reference/probe"
+GPT2 = "openai-community/gpt2"
+ENCODERS = [
+    "google-bert/bert-base-cased",
+    "sentence-transformers/all-MiniLM-L12-v2",
+    "intfloat/e5-small-v2",
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+]
+
+Findings = Iterator[tuple[bool, str]]
+
+
+def probe(what: str, model: str, texts: list[str]) -> list:
+    folder = Path(hf_hub_download(model, "tokenizer.json")).parent
+    return run_lines(PROBE, what, folder, given="".join(json.dumps(text) + "\n" for text in texts))
+
+
+def tokens(pool: list[Document], _scratch: Path) -> Findings:
+    english = [document["text"] for document in pool if document["language"] == "en"]
+    others = [document["text"] for document in pool if document["language"] not in ("en", "vi")]
+    vietnamese = [document["text"] for document in pool if document["language"] == "vi"]
+    texts = english[:1200] + others[:600] + vietnamese[:200]
+    for model in [*ENCODERS, GPT2]:
+        expected = AutoTokenizer.from_pretrained(model)(texts, verbose=False).input_ids
+        equal = sum(ours == theirs for ours, theirs in zip(probe("ids", model, texts), expected, strict=True))
+        yield equal == len(texts), f"{model}: the ids of {equal} of {len(texts)} texts are equal"
+
+
+@torch.no_grad()
+def logits(pool: list[Document], scratch: Path) -> Findings:
+    texts = [
+        document["text"][:size] for document, size in zip(pool, (40, 150, 300, 500, 700, 900), strict=False)
+    ]
+    data = write_lines(scratch / "texts.jsonl", [{"text": text} for text in texts])
+    for number, name in enumerate(ENCODERS):
+        bundle = make_bundle(scratch / str(number), "encoder", base=name, truncate=True)
+        model, tokenizer = (
+            AutoModelForSequenceClassification.from_pretrained(bundle),
+            AutoTokenizer.from_pretrained(name),
+        )
+        expected = model(**tokenizer(texts, padding=True, truncation=True, return_tensors="pt")).logits[:, 0]
+        rows = run_lines(DETECT, "score", "--model", bundle, "--precision", "fp32", data)
+        gap = (torch.tensor([row["score"] for row in rows]) - expected).abs().max()
+        yield (
+            gap <= 1e-3,
+            f"{name}: logits that span {expected.max() - expected.min():.3f} differ by {gap:.1e}",
+        )
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(GPT2), AutoTokenizer.from_pretrained(GPT2)
+    expected = torch.cat([token_statistics(model, ids) for ids in tokenizer(texts).input_ids])
+    gaps = (torch.cat(list(map(torch.tensor, probe("statistics", GPT2, texts)))) - expected).abs().amax(0)
+    yield (
+        gaps[[0, 2]].max() <= 1e-3,
+        f"{GPT2}: log-probabilities differ by {gaps[0]:.1e}, entropies by {gaps[2]:.1e}",
+    )
+
+
+def fidelity(pool: list[Document], scratch: Path) -> Findings:
+    usable = [
+        d
+        for d in pool
+        if d["language"] == "en" and d["label"] != "mixed" and 60 <= len(d["text"].split()) <= 200
+    ]
+    documents = [
+        d for label in ("human", "machine") for d in [d for d in usable if d["label"] == label][:250]
+    ]
+    data = write_lines(scratch / "fidelity.jsonl", documents)
+    exact, quick = (
+        run_lines(DETECT, "score", "--precision", precision, data) for precision in ("fp32", "int8")
+    )
+    kept = [i for i, row in enumerate(exact) if row["status"] == "ok"]
+    machine = [documents[i]["label"] == "machine" for i in kept]
+    for name in [*exact[kept[0]]["branches"], "fused"]:
+        before, after = (
+            [rows[i]["branches"].get(name, rows[i])["score"] for i in kept] for rows in (exact, quick)
+        )
+        spearman = spearmanr(before, after).statistic
+        moved = roc_auc_score(machine, after) - roc_auc_score(machine, before)
+        yield (
+            spearman >= 0.99 and abs(moved) <= 0.003,
+            f"{name}: Spearman {spearman:.4f}, AUROC {moved:+.4f} on {len(kept)} texts",
+        )
+
+
+def main() -> int:
+    checks = {check.__name__: check for check in (tokens, logits, fidelity)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pool", type=Path, help="a folder of .jsonl.gz files with text, label and language")
+    parser.add_argument("checks", nargs="*", choices=list(checks))
+    arguments = parser.parse_args()
+    pool = read_shuffled(arguments.pool)
+    failures = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.checks or checks:
+            for holds, finding in checks[name](pool, Path(scratch)):
+                print("ok    " if holds else "FAILED", finding, flush=True)
+                failures += not holds
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

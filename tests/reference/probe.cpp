@@ -1,0 +1,31 @@
+// probe ids|statistics MODEL_FOLDER: for each JSON string on stdin, prints its token ids, or what the
+// language model makes of each token in fp32. For parity.py.
+#include <iostream>
+
+#include "detect/base/json.hpp"
+#include "detect/nn/language_model.hpp"
+#include "detect/text/tokenizer.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace detect;
+  if (argc != 3) return 2;
+  const fs::path folder = argv[2];
+  const text::Tokenizer tokenizer(folder / "tokenizer.json");
+  std::vector<nn::Sequence> sequences;
+  for (std::string line; std::getline(std::cin, line);)
+    sequences.push_back(tokenizer.frame(tokenizer.encode(Json::parse(line).get<std::string>())));
+  if (std::string_view(argv[1]) == "ids") {
+    for (const auto& ids : sequences) std::cout << Json(ids) << '\n';
+    return 0;
+  }
+  for (const auto& tokens :
+       nn::load_language_model(folder, {"cpu", "fp32"}, sequences.at(0))->statistics(sequences)) {
+    Json rows = Json::array();
+    for (const auto& token : tokens)
+      rows.push_back({token.log_probability, token.rank, token.mean, token.variance});
+    std::cout << rows << '\n';
+  }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,1 @@
+detect_tests(stats SOURCES stats_test.cpp)

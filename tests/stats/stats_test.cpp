@@ -1,0 +1,75 @@
+#include "detect/base/random.hpp"
+#include "detect/stats/metrics.hpp"
+#include "detect/stats/thresholds.hpp"
+#include "support/fixtures.hpp"
+
+namespace detect::test {
+
+TEST(Roc, PartialAreaAgreesWithScikitLearn) {
+  const Json data = reference("scored.json");
+  std::vector<stats::Scored> scored;
+  for (size_t i = 0; i < data["scores"].size(); ++i)
+    scored.push_back({data["scores"][i], data["machine"][i]});
+  EXPECT_NEAR(stats::Roc(scored).area(0.1), data["mean_tpr_to_10pct_fpr"], 1e-12);
+}
+
+TEST(Metrics, AreUndefinedRatherThanZero) {
+  EXPECT_TRUE(std::isnan(stats::Roc({{1, true}}).area()));
+  EXPECT_TRUE(std::isnan(stats::Roc({{1, false}}).tpr_at(0.01)));
+  EXPECT_TRUE(std::isnan(stats::Confusion{.true_negatives = 3}.precision()));
+}
+
+TEST(Thresholds, OrderStatisticAgreesWithSciPy) {
+  EXPECT_EQ(stats::texts_needed(0.01, 0.95), 299);
+  const Json data = reference("scored.json");
+  for (const Json& row : data["allowed_above"]) {
+    const auto allowed = stats::allowed_above(row[0], 0.01, 0.95);
+    EXPECT_EQ(allowed ? static_cast<int>(*allowed) : -1, row[1]) << row;
+  }
+}
+
+// Human scores are uniform from `lowest` to `lowest` + 1.
+void add_humans(std::vector<stats::Observation>& to, Random& random, size_t count, size_t words,
+                double lowest = 0, const std::string& domain = "") {
+  for (size_t i = 0; i < count; ++i) to.push_back({lowest + random.uniform(), false, words, domain});
+}
+
+TEST(Thresholds, HoldTheirBoundAsOftenAsTheyPromise) {
+  Random random(1);
+  int broken = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::vector<stats::Observation> seen;
+    add_humans(seen, random, 480, 60);
+    broken += stats::fit_thresholds(seen, {}, 0).bands[0].machine_above < 0.99 ? 1 : 0;
+  }
+  EXPECT_THAT(broken, testing::AllOf(testing::Ge(25), testing::Le(70)));  // 5% of the trials, or just under.
+}
+
+TEST(Thresholds, FollowLengthAndTheWorstDomain) {
+  Random random(2);
+  std::vector<stats::Observation> seen;
+  add_humans(seen, random, 400, 60, 5);
+  add_humans(seen, random, 30000, 150);
+  add_humans(seen, random, 100, 150, 2, "learners");
+  add_humans(seen, random, 20, 500);  // Too few for a band of their own.
+  const auto thresholds = stats::fit_thresholds(seen, {}, -1);
+  ASSERT_EQ(thresholds.bands.size(), 2);
+  EXPECT_EQ(thresholds.longest_words, 500);
+  EXPECT_EQ(thresholds.verdict(4, 99), stats::Verdict::inconclusive);
+  EXPECT_EQ(thresholds.verdict(4, 100), stats::Verdict::likely_machine);
+  EXPECT_EQ(thresholds.verdict(2.5, 5000), stats::Verdict::inconclusive);
+  EXPECT_EQ(thresholds.verdict(-2, 5000), stats::Verdict::likely_human);
+}
+
+TEST(Thresholds, StateWhatFewTextsSupport) {
+  Random random(3);
+  std::vector<stats::Observation> seen;
+  add_humans(seen, random, 59, 60);
+  for (int i = 0; i < 100; ++i) seen.push_back({i - 10.0, true, 60});
+  const auto band = stats::fit_thresholds(seen, {}, 0).bands.at(0);
+  EXPECT_NEAR(band.fpr_bound, 0.05, 0.001);
+  EXPECT_NEAR(band.human_up_to, -5, 1e-9);
+  EXPECT_LT(band.human_up_to, -5);  // Five of the hundred machine texts lie at or below it.
+}
+
+}  // namespace detect::test

@@ -1,0 +1,1 @@
+detect_tests(store SOURCES hub_test.cpp safetensors_test.cpp)
