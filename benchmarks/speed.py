@@ -126,7 +126,7 @@ def main() -> None:
                 theirs, peer_seconds = run_pytorch(score, model, tokenizers[name], texts, bf16)
                 print(
                     f"  PyTorch {'bf16' if bf16 else 'fp32'} {tokens / peer_seconds:.0f} tokens/s: detect is "
-                    f"{peer_seconds / seconds:.2f}x as fast; Spearman {spearmanr(ours, theirs).statistic:.4f}",
+                    f"{peer_seconds / seconds:.2f}x; Spearman {spearmanr(ours, theirs).statistic:.4f}",
                     flush=True,
                 )
         for shipped in ("default", "lite"):

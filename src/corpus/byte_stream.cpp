@@ -22,10 +22,9 @@ std::string_view ByteStream::peek() {
     const int size = gzread(file_, buffer_.data(), buffer_.size());
     buffer_.resize(std::max(size, 0));
     taken_ = 0;
-    int code = Z_OK;
-    gzerror(file_, &code);
-    if (size <= 0 && code == Z_ERRNO) throw Error(std::strerror(errno));
-    if (size <= 0 && code != Z_OK) throw Error("the gzip data is cut off or damaged; get the file again");
+    if (failure_ == Z_OK) gzerror(file_, &failure_);
+    if (size <= 0 && failure_ == Z_ERRNO) throw Error(std::strerror(errno));
+    if (size <= 0 && failure_ != Z_OK) throw Error("the gzip data is cut off or damaged; get the file again");
   }
   return std::string_view(buffer_).substr(taken_);
 }

@@ -95,7 +95,7 @@ std::vector<Example> load_examples(const DataOptions& options, const Preprocessi
     ++read;
     if (!matches(document, options.where) || document.label() == Label::mixed) return;
     const bool machine = document.label() == Label::machine;
-    examples.push_back({.document = std::move(document), .machine = machine});
+    examples.push_back({.prose = text::Prose(), .document = std::move(document), .machine = machine});
   });
   const size_t chosen = examples.size();
   parallel_for(examples.size(), [&](size_t i) { cleaner.clean(examples[i]); });

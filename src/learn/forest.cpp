@@ -1,6 +1,7 @@
 #include "detect/learn/forest.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "detect/base/error.hpp"
@@ -28,19 +29,30 @@ struct Mass {
   double impurity() const { return human * machine / (human + machine); }  // Gini's, times half the mass.
 };
 
+using Classes = std::array<std::vector<uint32_t>, 2>;  // The human rows, and the machine rows.
+
 class TreeGrower {
  public:
-  TreeGrower(const std::vector<std::vector<float>>& columns, const std::vector<Mass>& units,
+  TreeGrower(const std::vector<std::vector<float>>& columns, const Classes& classes,
              const ForestOptions& options, Random random)
       : columns_(columns),
         options_(options),
         random_(random),
-        masses_(units.size()),
+        masses_(columns[0].size()),
         features_(columns.size()) {
     std::iota(features_.begin(), features_.end(), 0);
-    for (size_t draw = 0; draw < units.size(); ++draw) {
-      const size_t row = options.bootstrap ? random_.below(units.size()) : draw;
-      masses_[row] += units[row];
+    const auto add = [&](size_t row, size_t label, double mass) {
+      (label == 1 ? masses_[row].machine : masses_[row].human) += mass;
+    };
+    if (options.bootstrap) {
+      for (size_t draw = 0; draw < masses_.size(); ++draw) {
+        const size_t label = random_.below(2);
+        add(classes[label][random_.below(classes[label].size())], label, 1);
+      }
+      return;
+    }
+    for (const size_t label : {0, 1}) {
+      for (const uint32_t row : classes[label]) add(row, label, 1.0 / classes[label].size());
     }
   }
 
@@ -117,17 +129,16 @@ class TreeGrower {
 
 Forest::Forest(const Rows& rows, const std::vector<bool>& machine, const ForestOptions& options,
                uint64_t seed) {
-  const double machines = std::ranges::count(machine, true);
   std::vector<std::vector<float>> columns(rows.front().size());
-  std::vector<Mass> units;
+  Classes classes;
   for (size_t row = 0; row < rows.size(); ++row) {
     for (size_t feature = 0; feature < columns.size(); ++feature)
       columns[feature].push_back(rows[row][feature]);
-    units.push_back(machine[row] ? Mass{0, 1 / machines} : Mass{1 / (rows.size() - machines), 0});
+    classes[machine[row] ? 1 : 0].push_back(row);
   }
   std::vector<std::vector<Node>> trees(options.trees);
   parallel_for(trees.size(),
-               [&](size_t i) { trees[i] = TreeGrower(columns, units, options, Random(seed, i)).grow(); });
+               [&](size_t i) { trees[i] = TreeGrower(columns, classes, options, Random(seed, i)).grow(); });
   for (const auto& tree : trees) {
     roots_.push_back(features_.size());
     for (const Node& node : tree) {

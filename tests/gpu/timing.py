@@ -52,9 +52,8 @@ def transformers_rate(job: str, precision: str) -> float:
 
 
 def main() -> None:
-    print(
-        f"Tokens a second on {torch.cuda.get_device_name() if CUDA else 'the CPU'}, {SEQUENCES} x {LENGTH} at once"
-    )
+    device = torch.cuda.get_device_name() if CUDA else "the CPU"
+    print(f"Tokens a second on {device}, {SEQUENCES} x {LENGTH} at once")
     for job in ("roberta", "gpt2", "training"):
         for precision in ("fp32", "bf16") if CUDA else ("fp32",):
             ours = float(

@@ -1,8 +1,9 @@
 // Each fast kernel against libtorch's plain one, on every instruction set that this processor has.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <hwy/targets.h>
 
 #include "nn/backend.hpp"
+#include "nn/cpu/panel.hpp"
 #include "nn/cpu/tuned_kernels.hpp"
 
 namespace detect::nn {
@@ -73,6 +74,13 @@ TEST_P(FastKernels, AttentionAndItsGradientsAgree) {
       EXPECT_LT(error(found.first, expected.first), 1e-5);
       EXPECT_LT(error(found.second, expected.second), 1e-5);
     }
+  }
+}
+
+TEST(Int8Panel, NeverFallsBackOnAGeneralKernel) {
+  for (const size_t depth : {384, 3072}) {
+    const cpu::Panel panel(std::vector<int8_t>(384 * depth).data(), 384, depth);
+    EXPECT_THAT(panel.kernel_name(), testing::Not(testing::ContainsRegex("ref|^gemm")));
   }
 }
 

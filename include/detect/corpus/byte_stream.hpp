@@ -27,6 +27,7 @@ class ByteStream {
   gzFile_s* file_;
   std::string buffer_;
   size_t taken_ = 0;
+  int failure_ = 0;  // zlib's code, kept until the bytes before the fault have been taken.
 };
 
 }  // namespace detect::corpus

@@ -11,7 +11,7 @@ namespace detect::nn {
 namespace {
 
 using cpu::InputBlock, cpu::MatrixView, cpu::QuantizedMatrix;
-constexpr size_t kBlockRows = cpu::Panel::kMaxRows;
+constexpr size_t kBlockRows = cpu::Panel::kRows;
 
 MatrixView view(const Tensor& matrix) {
   return {matrix.const_data_ptr<float>(), static_cast<size_t>(matrix.size(0)),

@@ -3,9 +3,6 @@
 #include <hwy/aligned_allocator.h>
 #include <omp.h>
 
-#include <array>
-#include <map>
-#include <mutex>
 #include <oneapi/dnnl/dnnl.hpp>
 
 namespace detect::nn::cpu {
@@ -14,6 +11,7 @@ namespace {
 using Memory = dnnl::memory;
 using Type = Memory::data_type;
 using Layout = Memory::format_tag;
+using Product = dnnl::convolution_forward;
 
 const dnnl::engine& engine() {
   static const dnnl::engine instance(dnnl::engine::kind::cpu, 0);
@@ -37,95 +35,60 @@ class OneThread {
   int before_ = omp_get_max_threads();
 };
 
-// The kernels for one shape of panel, made when a row count is first met. All take one weight layout.
-class Products {
- public:
-  struct Kernel {
-    std::once_flag made;
-    dnnl::matmul product;
-    Memory::desc levels;
-    Memory::desc sums;
-    Memory::desc scratch;
-  };
-
-  static Products& of_shape(int64_t columns, int64_t depth) {
-    static std::mutex mutex;
-    static std::map<std::pair<int64_t, int64_t>, Products> all;
-    const std::scoped_lock lock(mutex);
-    return all.try_emplace({columns, depth}, columns, depth).first->second;
-  }
-
-  Products(int64_t columns, int64_t depth) : columns_(columns), depth_(depth) {
-    layout_ = describe(Panel::kMaxRows, {{depth, columns}, Type::s8, Layout::any}).weights_desc();
-  }
-
-  const Memory::desc& layout() const { return layout_; }
-
-  const Kernel& kernel(size_t rows) {
-    Kernel& kernel = kernels_.at(rows / Panel::kRowStep - 1);
-    std::call_once(kernel.made, [&] {
-      const auto description = describe(rows, layout_);
-      kernel.product = dnnl::matmul(description);
-      kernel.levels = description.src_desc();
-      kernel.sums = description.dst_desc();
-      kernel.scratch = description.scratchpad_desc();
-    });
-    return kernel;
-  }
-
- private:
-  dnnl::matmul::primitive_desc describe(int64_t rows, const Memory::desc& weights) const {
-    dnnl::primitive_attr attributes;
-    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // So that threads can share a kernel.
-    return {engine(),
-            {{rows, depth_}, Type::u8, Layout::ab},
-            weights,
-            {{rows, columns_}, Type::s32, Layout::ab},
-            attributes};
-  }
-
-  int64_t columns_;
-  int64_t depth_;
-  Memory::desc layout_;
-  std::array<Kernel, Panel::kMaxRows / Panel::kRowStep> kernels_;
-};
+// The product is put as a convolution of width 1: on AVX2, oneDNN's matmul packs nothing, and beside
+// libtorch it falls back on reference code.
+Product::primitive_desc describe(int64_t columns, int64_t depth) {
+  const Memory::desc levels({1, depth, Panel::kRows}, Type::u8, Layout::nwc);
+  const Memory::desc weights({columns, depth, 1}, Type::s8, Layout::any);
+  const Memory::desc sums({1, columns, Panel::kRows}, Type::s32, Layout::nwc);
+  dnnl::primitive_attr attributes;
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // So that threads can share a kernel.
+  const auto inference = dnnl::prop_kind::forward_inference;
+  const auto direct = dnnl::algorithm::convolution_direct;
+  return {engine(), inference, direct, levels, weights, sums, {1}, {0}, {0}, attributes};
+}
 
 }  // namespace
 
 struct Panel::Packed {
-  Products& products;
-  Memory weights;
+  Product::primitive_desc description;
+  Product product{description};  // oneDNN compiles each shape once.
+  Memory weights{description.weights_desc(), engine()};
+  Memory::desc levels = description.src_desc();
+  Memory::desc sums = description.dst_desc();
+  Memory::desc scratch = description.scratchpad_desc();
 };
 
 Panel::Panel(const int8_t* levels, size_t columns, size_t depth) {
   const OneThread one_thread;
-  Products& products = Products::of_shape(columns, depth);
-  Memory plain({products.layout().get_dims(), Type::s8, Layout::ba}, engine(), const_cast<int8_t*>(levels));
-  Memory weights(products.layout(), engine());
-  dnnl::reorder(plain, weights).execute(stream(), plain, weights);
+  const auto packed = std::make_shared<Packed>(describe(columns, depth));
+  Memory plain({packed->weights.get_desc().get_dims(), Type::s8, Layout::oiw}, engine(),
+               const_cast<int8_t*>(levels));
+  dnnl::reorder(plain, packed->weights).execute(stream(), plain, packed->weights);
   stream().wait();
-  packed_ = std::make_shared<Packed>(products, weights);
+  packed_ = packed;
 }
 
-void Panel::multiply(const uint8_t* levels, size_t rows, int32_t* sums) const {
+void Panel::multiply(const uint8_t* levels, int32_t* sums) const {
   const OneThread one_thread;
-  const auto& kernel = packed_->products.kernel(rows);
   thread_local hwy::AlignedVector<uint8_t> scratch;
-  scratch.resize(std::max(scratch.size(), kernel.scratch.get_size()));
-  kernel.product.execute(stream(),
-                         {{DNNL_ARG_SRC, Memory(kernel.levels, engine(), const_cast<uint8_t*>(levels))},
-                          {DNNL_ARG_WEIGHTS, packed_->weights},
-                          {DNNL_ARG_DST, Memory(kernel.sums, engine(), sums)},
-                          {DNNL_ARG_SCRATCHPAD, Memory(kernel.scratch, engine(), scratch.data())}});
+  scratch.resize(std::max(scratch.size(), packed_->scratch.get_size()));
+  packed_->product.execute(stream(),
+                           {{DNNL_ARG_SRC, Memory(packed_->levels, engine(), const_cast<uint8_t*>(levels))},
+                            {DNNL_ARG_WEIGHTS, packed_->weights},
+                            {DNNL_ARG_DST, Memory(packed_->sums, engine(), sums)},
+                            {DNNL_ARG_SCRATCHPAD, Memory(packed_->scratch, engine(), scratch.data())}});
   stream().wait();
 }
+
+std::string Panel::kernel_name() const { return packed_->description.impl_info_str(); }
 
 int Panel::weight_limit() {
   static const int limit = [] {
-    constexpr size_t kSize = 64;
-    std::vector<int32_t> sums(kRowStep * kSize);
-    Panel(std::vector<int8_t>(kSize * kSize, INT8_MAX).data(), kSize, kSize)
-        .multiply(std::vector<uint8_t>(kRowStep * kSize, UINT8_MAX).data(), kRowStep, sums.data());
+    constexpr int kSize = 64;
+    std::vector<int32_t> sums(kRows * kSize);
+    const Panel panel(std::vector<int8_t>(kSize * kSize, INT8_MAX).data(), kSize, kSize);
+    panel.multiply(std::vector<uint8_t>(kRows * kSize, UINT8_MAX).data(), sums.data());
     return sums[0] == kSize * INT8_MAX * UINT8_MAX ? INT8_MAX : INT8_MAX / 2;
   }();
   return limit;

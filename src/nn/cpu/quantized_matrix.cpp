@@ -93,8 +93,8 @@ void QuantizedMatrix::pack(MatrixView weights, std::span<const float> weight_fac
 }
 
 void QuantizedMatrix::quantize(MatrixView inputs, size_t first_row, InputBlock& block) const {
-  const size_t rows = std::min(Panel::kMaxRows, inputs.rows - first_row);
-  block.levels.resize(std::max(block.levels.size(), Panel::kMaxRows * inputs.columns));
+  const size_t rows = std::min(Panel::kRows, inputs.rows - first_row);
+  block.levels.resize(std::max(block.levels.size(), Panel::kRows * inputs.columns));
   block.scales.resize(rows);
   for (size_t row = 0; row < rows; ++row) {
     block.scales[row] =
@@ -104,9 +104,8 @@ void QuantizedMatrix::quantize(MatrixView inputs, size_t first_row, InputBlock& 
 }
 
 QuantizedMatrix::Tile QuantizedMatrix::multiply(const InputBlock& block, size_t panel) const {
-  thread_local hwy::AlignedVector<int32_t> sums(Panel::kMaxRows * kWidestPanel);
-  panels_[panel].multiply(block.levels.data(), hwy::RoundUpTo(block.scales.size(), Panel::kRowStep),
-                          sums.data());
+  thread_local hwy::AlignedVector<int32_t> sums(Panel::kRows * kWidestPanel);
+  panels_[panel].multiply(block.levels.data(), sums.data());
   const size_t first = panel * panel_width_;
   return {block,        sums.data(),
           panel_width_, {&scales_[first], &level_sums_[first], &biases_[first]},

@@ -11,7 +11,7 @@
 
 namespace detect::nn::cpu {
 
-// Up to Panel::kMaxRows inputs in 8 bits, each with its own scale.
+// Up to Panel::kRows inputs in 8 bits, each with its own scale.
 struct InputBlock {
   hwy::AlignedVector<uint8_t> levels;
   std::vector<RowScale> scales;
