@@ -5,3 +5,4 @@ channels:
 dependencies:
   - clang-format >=21,<22
   - clang-tools >=21,<22
+  - clang >=21,<22

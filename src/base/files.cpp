@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
+#include <csignal>
 #include <cstring>
 #include <format>
 #include <sstream>
@@ -18,7 +21,34 @@ Error file_error(std::string_view action, const fs::path& path, int code = errno
   return Error{std::format("cannot {} {}: {}", action, path.string(), std::strerror(code))};
 }
 
+// The temporary files that a signal must not leave behind. Few are ever open at once.
+std::array<std::atomic<const char*>, 8> unfinished;
+
+void replace_unfinished(const char* from, const char* to) {
+  for (auto& slot : unfinished) {
+    if (const char* expected = from; slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+extern "C" void remove_unfinished(int number) {
+  for (const auto& slot : unfinished) {
+    if (const char* path = slot) unlink(path);
+  }
+  std::signal(number, SIG_DFL);
+  raise(number);
+}
+
+bool names_a_stream(const fs::path& path) {
+  return fs::is_other(path) || path.native().starts_with("/dev/std") || path.native().starts_with("/dev/fd/");
+}
+
 }  // namespace
+
+void remove_unfinished_files_on_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(number, remove_unfinished) == SIG_IGN) std::signal(number, SIG_IGN);  // As under nohup.
+  }
+}
 
 std::string read_file(const fs::path& path) {
   if (fs::is_directory(path)) throw file_error("read", path, EISDIR);
@@ -37,16 +67,21 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   if (fs::is_directory(path)) throw file_error("write", path, EISDIR);
-  if (!fs::is_other(path)) {
+  if (names_a_stream(path)) {
+    stream_.open(path, std::ios::binary | std::ios::app);
+  } else {
     path_ = fs::weakly_canonical(path);  // Write through a link, not over it.
     temporary_ = path_.parent_path() / std::format(".{}.{}.part", path_.filename().string(), getpid());
+    stream_.open(temporary_, std::ios::binary);
   }
-  stream_.open(temporary_.empty() ? path_ : temporary_, std::ios::binary);
   if (!stream_) throw file_error("write", path);
-  if (fs::is_regular_file(path_)) fs::permissions(temporary_, fs::status(path_).permissions());
+  if (temporary_.empty()) return;
+  if (fs::exists(path_)) fs::permissions(temporary_, fs::status(path_).permissions());
+  replace_unfinished(nullptr, temporary_.c_str());
 }
 
 AtomicFile::~AtomicFile() {
+  replace_unfinished(temporary_.c_str(), nullptr);
   std::error_code ignored;
   fs::remove(temporary_, ignored);
 }

@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "detect/base/log.hpp"
+#include "detect/corpus/dataset.hpp"
 #include "detect/corpus/reader.hpp"
 #include "detect/experiment/evaluation.hpp"
 #include "detect/experiment/model.hpp"
@@ -21,6 +22,17 @@ struct Arguments {
   std::vector<std::string> data;
 };
 
+size_t count_trained_on(const store::Bundle& bundle, const std::vector<corpus::Document>& documents) {
+  const auto trained_on = bundle.trained_on();
+  const size_t count = std::ranges::count_if(documents, [&](const corpus::Document& document) {
+    return std::ranges::binary_search(trained_on, corpus::fingerprint(document.text));
+  });
+  if (count > 0)
+    log::warn(std::format("the model was trained on {} of these {} texts, so the figures flatter it", count,
+                          documents.size()));
+  return count;
+}
+
 ExitCode evaluate(Arguments& arguments, const Shared& shared) {
   shared.refuse_settings();
   if (arguments.model.empty() && arguments.scores.empty()) throw UsageError("give --model or --scores");
@@ -29,12 +41,19 @@ ExitCode evaluate(Arguments& arguments, const Shared& shared) {
   experiment::Evaluation evaluation(arguments.tags.empty() ? usual_tags : arguments.tags,
                                     arguments.threshold);
   std::optional<experiment::ScoreFile> scores;
-  if (!arguments.scores.empty()) scores.emplace(arguments.scores);
+  std::optional<store::Bundle> bundle;
+  if (arguments.scores.empty()) {
+    bundle = experiment::open_bundle(arguments.model);
+  } else {
+    scores.emplace(arguments.scores);
+  }
 
   size_t failed = 0;
   std::vector<corpus::Document> waiting;
   const auto take = [&](corpus::Document&& document) {
     if (document.status != corpus::Status::ok) {
+      if (document.status == corpus::Status::no_text)
+        return log::warn(document.place + " holds no documents");
       if (++failed <= kMostWarnings) log::warn(std::format("{}: {}", document.place, document.reason));
       return evaluation.add(document, nullptr);
     }
@@ -42,13 +61,13 @@ ExitCode evaluate(Arguments& arguments, const Shared& shared) {
     if (scores) return evaluation.add(document, scores->claim(document));
     waiting.push_back(std::move(document));
   };
-  corpus::read_documents(arguments.data, take, scores ? corpus::Texts::optional : corpus::Texts::required);
+  corpus::read_documents(arguments.data, take, {.needs_text = !scores});
   Json results{{scores ? "scores" : "model", arguments.scores}};
   if (!waiting.empty()) {
-    const auto rows = experiment::score_all(
-        experiment::Model(experiment::open_bundle(arguments.model), shared.runtime), waiting);
+    const auto rows = experiment::score_all(experiment::Model(*bundle, shared.runtime), waiting);
     for (size_t i = 0; i < rows.size(); ++i) evaluation.add(waiting[i], &rows[i]);
     results["model"] = rows[0].model;
+    results["trained_on"] = count_trained_on(*bundle, waiting);
   }
   results.update(evaluation.results());
   if (evaluation.scored() == 0)

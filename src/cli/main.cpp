@@ -62,6 +62,7 @@ int main(int argc, char** argv) {
   // Tensors of a few megabytes come and go in every layer; handing each back to the system costs page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  detect::remove_unfinished_files_on_signals();
   try {
     return detect::cli::run(argc, argv);
   } catch (const detect::UsageError& error) {

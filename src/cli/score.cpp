@@ -35,7 +35,9 @@ std::string choose_format(const Arguments& arguments) {
 ExitCode score(const Arguments& arguments, const Shared& shared) {
   shared.refuse_settings();
   const std::string format = choose_format(arguments);
-  corpus::require_not_input(arguments.out, arguments.inputs);
+  corpus::Reading reading;
+  if (!arguments.out.empty()) reading.output = arguments.out;
+  corpus::require_not_input(reading.output, arguments.inputs);
   std::optional<AtomicFile> file;
   if (!arguments.out.empty()) file.emplace(arguments.out);
   const experiment::Model model(experiment::open_bundle(arguments.model), shared.runtime);
@@ -54,10 +56,12 @@ ExitCode score(const Arguments& arguments, const Shared& shared) {
     if (row.failed() && ++failed <= kMostWarnings && (file || format != "table"))
       log::warn(std::format("{}: {}", row.id, row.reason));
   });
-  corpus::read_documents(arguments.inputs,
-                         [&](corpus::Document&& document) { stream.add(std::move(document)); });
+  corpus::read_documents(
+      arguments.inputs, [&](corpus::Document&& document) { stream.add(std::move(document)); }, reading);
   stream.flush();
-  if (rows == 0) throw Error("the inputs hold no documents");
+  if (failed == rows && fs::is_regular_file(arguments.out)) {
+    throw Error(std::format("no input could be read, so {} was left as it was", arguments.out.string()));
+  }
   if (file) file->commit();
   if (flagged && format == "table")
     log::info("likely_machine is a reason to look closer, never proof: some human writing gets it too");

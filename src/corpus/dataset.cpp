@@ -71,13 +71,34 @@ class Cleaner {
   std::vector<text::Regex> erase_;
 };
 
+// A mistyped tag would otherwise switch a rule off unseen.
+void warn_of_unused_options(const DataOptions& options, const std::vector<Example>& examples) {
+  for (const DataRule& rule : options.rules) {
+    if (std::ranges::any_of(examples,
+                            [&](const Example& example) { return matches(example.document, rule.where); }))
+      continue;
+    log::warn(std::format("no document matches the rule for {}", Json(rule.where).dump()));
+  }
+  const auto untagged = [&](const Example& example) {
+    return example.document.tag(options.balance_by).empty();
+  };
+  if (!options.balance_by.empty() && std::ranges::all_of(examples, untagged)) {
+    log::warn(std::format(R"(no document has the tag "{}" to balance by)", options.balance_by));
+  }
+}
+
 }  // namespace
 
 DataOptions parse_data_options(const Json& given) {
   auto options = parse_options<DataOptions>(given, "data");
   for (const Json& rule : given.value("rules", Json::array())) {
-    require_option(parse_options<DataRule>(rule, "data.rules").weight >= 0, "data.rules.weight", "0 or more");
+    const double weight = parse_options<DataRule>(rule, "data.rules").weight;
+    require_option(weight >= 0, "data.rules.weight", "0 or more");
+    require_option(weight == 0 || weight == 1 || options.crops > 0, "data.crops",
+                   "above 0 for a rule's weight to count");
   }
+  require_option(options.balance_by.empty() || options.crops > 0, "data.crops",
+                 "above 0 for balance_by to count");
   require_option(options.validation_share >= 0 && options.validation_share <= 1, "data.validation_share",
                  "from 0 to 1");
   if (options.paths.empty())
@@ -97,6 +118,7 @@ std::vector<Example> load_examples(const DataOptions& options, const Preprocessi
     const bool machine = document.label() == Label::machine;
     examples.push_back({.prose = text::Prose(), .document = std::move(document), .machine = machine});
   });
+  warn_of_unused_options(options, examples);
   const size_t chosen = examples.size();
   parallel_for(examples.size(), [&](size_t i) { cleaner.clean(examples[i]); });
   std::erase_if(examples, [](const Example& example) { return example.weight == 0; });
@@ -115,24 +137,18 @@ Dataset split_examples(std::vector<Example> examples, const DataOptions& options
   for (const Example& example : examples) {
     if (example.held_out) held_out.insert(example.group);
   }
-  const auto part_of = [&](const Example& example) -> std::string {
-    const std::string tag = options.use_split_tag ? text::lower_case(example.document.tag("split")) : "";
-    if (tag.empty() || tag == "test") return tag;
-    if (tag == "train" || tag == "training") return "train";
-    if (tag == "validation" || tag == "valid" || tag == "val" || tag == "dev") return "validation";
-    throw Error(std::format(
-        R"({}: the split "{}" is not train, validation or test; rename it, or set data.use_split_tag to false)",
-        example.document.place, tag));
+  const auto part_of = [&](const Example& example) {
+    return options.use_split_tag ? example.document.split() : Split::none;
   };
-  const bool tags_validation =
-      std::ranges::any_of(examples, [&](const auto& example) { return part_of(example) == "validation"; });
+  const bool tags_validation = std::ranges::any_of(
+      examples, [&](const auto& example) { return part_of(example) == Split::validation; });
   Dataset dataset;
   for (Example& example : examples) {
-    const std::string part = part_of(example);
-    if (part == "test") continue;
-    const bool drawn = (part.empty() || !tags_validation) &&
+    const Split part = part_of(example);
+    if (part == Split::test) continue;
+    const bool drawn = (part == Split::none || !tags_validation) &&
                        Random(seed, example.group).uniform() < options.validation_share;
-    const bool validates = part == "validation" || held_out.contains(example.group) || drawn;
+    const bool validates = part == Split::validation || held_out.contains(example.group) || drawn;
     (validates ? dataset.validation : dataset.train).push_back(std::move(example));
   }
   return dataset;

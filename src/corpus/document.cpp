@@ -15,8 +15,24 @@ std::string_view name(Status status) {
 }
 
 std::string Document::tag(const std::string& key) const {
-  const auto found = tags.find(key);
+  const auto found = tags.find(text::lower_case(key));
   return found == tags.end() ? "" : found->second;
+}
+
+Split Document::split() const {
+  static const std::map<std::string, Split> spellings{{"", Split::none},
+                                                      {"train", Split::train},
+                                                      {"training", Split::train},
+                                                      {"validation", Split::validation},
+                                                      {"valid", Split::validation},
+                                                      {"val", Split::validation},
+                                                      {"dev", Split::validation},
+                                                      {"test", Split::test}};
+  const auto found = spellings.find(text::lower_case(tag("split")));
+  if (found != spellings.end()) return found->second;
+  throw Error(std::format(
+      R"({}: the split "{}" is not train, validation or test; rename it, or set data.use_split_tag to false)",
+      place, tag("split")));
 }
 
 Label Document::label() const {

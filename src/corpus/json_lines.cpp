@@ -13,9 +13,14 @@ nlohmann::json parse_object(const std::string& bytes) {
   try {
     parsed = nlohmann::json::parse(bytes);
   } catch (const nlohmann::json::parse_error& error) {
-    const bool encoding = std::string_view(error.what()).find("ill-formed UTF-8") != std::string_view::npos;
-    throw Error(encoding ? "this line is not UTF-8; save the file as UTF-8"
-                         : std::format("broken JSON at byte {}; write one whole object a line", error.byte));
+    const auto mentions = [&](std::string_view part) {
+      return std::string_view(error.what()).find(part) != std::string_view::npos;
+    };
+    if (mentions("ill-formed UTF-8")) throw Error("this line is not UTF-8; save the file as UTF-8");
+    if (mentions("surrogate U+"))
+      throw Error(std::format("half of a surrogate pair at byte {}; remove it", error.byte));
+    throw Error(
+        std::format("broken JSON at byte {}; write one whole object a line, and null for NaN", error.byte));
   } catch (const nlohmann::json::out_of_range&) {
     throw Error("a number on this line is too large");
   }

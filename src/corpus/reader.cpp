@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <set>
 
 #include "detect/base/error.hpp"
@@ -22,6 +23,21 @@ Format format_of(const fs::path& path) {
   return extension.empty() ? Format::unnamed : Format::unsupported;
 }
 
+// Whether some line opens an object with a key. Prose may well open with a brace.
+bool holds_json_lines(std::string_view opening) {
+  for (const auto part : std::views::split(opening, '\n')) {
+    std::string_view line(part.begin(), part.end());
+    const auto skip_to = [&](char mark) {
+      line.remove_prefix(std::min(line.find_first_not_of("\uFEFF \t\r"), line.size()));
+      if (!line.starts_with(mark)) return false;
+      line.remove_prefix(1);
+      return true;
+    };
+    if (skip_to('{') && (skip_to('"') || line.empty())) return true;
+  }
+  return false;
+}
+
 Document failed(const std::string& place, const std::string& reason, Status status = Status::unreadable) {
   return {.id = place, .place = place, .status = status, .reason = reason};
 }
@@ -35,7 +51,7 @@ Document text_document(ByteStream& stream, const std::string& place) {
   return {.id = place, .text = text::decode(bytes), .place = place};
 }
 
-Document json_document(JsonLine line, Texts texts) {
+Document json_document(JsonLine line, bool needs_text) {
   Document document{.id = line.scalar("id").value_or(line.place),
                     .place = line.place,
                     .status = line.status,
@@ -52,7 +68,7 @@ Document json_document(JsonLine line, Texts texts) {
   }
   if (line.object["text"].is_string()) {
     document.text = std::move(line.object["text"].get_ref<std::string&>());
-  } else if (texts == Texts::required) {
+  } else if (needs_text) {
     document.status = Status::unreadable;
     document.reason = R"(this line has no "text" string; put the document under that key)";
   }
@@ -62,7 +78,7 @@ Document json_document(JsonLine line, Texts texts) {
 // An open file, giving its documents one by one.
 class Source {
  public:
-  Source(fs::path path, Texts texts) : path_(std::move(path)), texts_(texts) {}
+  Source(fs::path path, bool needs_text) : path_(std::move(path)), needs_text_(needs_text) {}
 
   std::optional<Document> next() {
     if (finished_) return std::nullopt;
@@ -78,17 +94,14 @@ class Source {
   std::optional<Document> read() {
     if (lines_) {
       auto line = lines_->next();
-      return line ? std::optional(json_document(std::move(*line), texts_)) : std::nullopt;
+      return line ? std::optional(json_document(std::move(*line), needs_text_)) : std::nullopt;
     }
     stream_.emplace(path_);
     const Format format = format_of(path_);
     if (format == Format::unsupported)
       throw Error("this type of file is not read; save it as .txt, .md or .jsonl");
-    const std::string_view opening = stream_->peek();
-    const bool opens_object =
-        opening.substr(std::min(opening.find_first_not_of("\uFEFF \t\r\n"), opening.size())).starts_with('{');
-    if (format == Format::json_lines || (format == Format::unnamed && opens_object)) {
-      lines_.emplace(*stream_, path_);
+    if (format == Format::json_lines || (format == Format::unnamed && holds_json_lines(stream_->peek()))) {
+      lines_.emplace(*stream_, path_.lexically_normal());
       return read();
     }
     finished_ = true;
@@ -96,18 +109,20 @@ class Source {
   }
 
   fs::path path_;
-  Texts texts_;
+  bool needs_text_;
   std::optional<ByteStream> stream_;
   std::optional<JsonLines> lines_;
   bool finished_ = false;
 };
 
-void read_path(const fs::path& path, std::vector<fs::path>& ancestors, const Visit& visit, Texts texts) {
+void read_path(const fs::path& path, std::vector<fs::path>& ancestors, const Visit& visit,
+               const Reading& reading) {
   std::error_code failure;
   if (path == "-" || !fs::is_directory(path, failure)) {
     if (!ancestors.empty() && fs::is_other(path, failure))
       return visit(failed(path, "this is not a regular file"));
-    Source source(path, texts);
+    if (!ancestors.empty() && fs::equivalent(path, reading.output, failure)) return;
+    Source source(path, reading.needs_text);
     while (auto document = source.next()) visit(std::move(*document));
     return;
   }
@@ -120,18 +135,26 @@ void read_path(const fs::path& path, std::vector<fs::path>& ancestors, const Vis
   }
   if (failure) return visit(failed(path, failure.message()));
   ancestors.push_back(real);
-  for (const std::string& name : names) read_path(path / name, ancestors, visit, texts);
+  for (const std::string& name : names) read_path(path / name, ancestors, visit, reading);
   ancestors.pop_back();
 }
 
 }  // namespace
 
-void read_documents(const std::vector<std::string>& inputs, const Visit& visit, Texts texts) {
+void read_documents(const std::vector<std::string>& inputs, const Visit& visit, const Reading& reading) {
   std::vector<fs::path> ancestors;
-  for (const std::string& input : inputs) read_path(input, ancestors, visit, texts);
+  for (const std::string& input : inputs) {
+    bool found = false;
+    const auto note = [&](Document&& document) {
+      found = true;
+      visit(std::move(document));
+    };
+    read_path(input, ancestors, note, reading);
+    if (!found) visit(failed(input, "it holds no documents", Status::no_text));
+  }
 }
 
-void read_strictly(const std::vector<std::string>& inputs, const Visit& visit, Texts texts) {
+void read_strictly(const std::vector<std::string>& inputs, const Visit& visit, const Reading& reading) {
   read_documents(
       inputs,
       [&](Document&& document) {
@@ -139,7 +162,7 @@ void read_strictly(const std::vector<std::string>& inputs, const Visit& visit, T
           throw Error(std::format("{}: {}", document.place, document.reason));
         visit(std::move(document));
       },
-      texts);
+      reading);
 }
 
 void require_not_input(const fs::path& output, const std::vector<std::string>& inputs) {
@@ -148,9 +171,11 @@ void require_not_input(const fs::path& output, const std::vector<std::string>& i
   for (const std::string& input : inputs) {
     std::error_code missing;
     const fs::path read = fs::canonical(input == "-" ? "/dev/stdin" : input, missing);
-    if (!missing && (read == written || written.starts_with((read / "").string()))) {
+    const bool inside = written.starts_with((read / "").string()) && format_of(output) != Format::unsupported;
+    // The shell has emptied a file that stdout goes to, and a folder's walk passes over it.
+    if (!missing && (read == written || (inside && output != Reading{}.output))) {
       throw UsageError(
-          std::format("{} is among the inputs ({}); choose another --out", output.string(), input));
+          std::format("{} is among the inputs ({}); write somewhere else", output.string(), input));
     }
   }
 }

@@ -40,6 +40,13 @@ void fit_decisions(std::span<const stats::Observation> validation, const stats::
                             {"tpr_at_1pct_fpr", roc.tpr_at(0.01)}};
   log::info(std::format("on {} validation texts: AUROC {:.4f}, TPR at 1% FPR {:.1f}%", scored.size(),
                         roc.area(), 100 * roc.tpr_at(0.01)));
+  if (roc.area() < 0.55) log::warn("this is no better than chance: do not rely on its verdicts");
+  const auto has_domain = [](const stats::Observation& seen) { return !seen.domain.empty(); };
+  if (options.domain_tag != stats::ThresholdOptions{}.domain_tag &&
+      std::ranges::none_of(validation, has_domain)) {
+    log::warn(std::format(R"(no validation text has the tag "{}", so no worst domain was sought)",
+                          options.domain_tag));
+  }
   if (const stats::Band& band = thresholds.bands[0]; band.fpr_bound > options.fpr) {
     log::warn(
         std::format("{} human validation texts bound the false-positive rate at {:.1f}% only; {:g}% takes {}",

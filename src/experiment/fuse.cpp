@@ -9,7 +9,6 @@
 #include "detect/corpus/sampling.hpp"
 #include "detect/experiment/model.hpp"
 #include "detect/fusion/simplex.hpp"
-#include "detect/text/unicode.hpp"
 #include "experiment/finishing.hpp"
 
 namespace detect::experiment {
@@ -18,10 +17,11 @@ namespace {
 struct Member {
   std::string name;
   std::optional<store::Bundle> bundle;
+  std::optional<Model> model;
   std::optional<ScoreFile> scores;
 };
 
-std::vector<Member> open_members(const std::vector<std::string>& given) {
+std::vector<Member> open_members(const std::vector<std::string>& given, const nn::Runtime& runtime) {
   std::vector<Member> members;
   std::set<std::string> names;
   for (const std::string& path : given) {
@@ -29,7 +29,7 @@ std::vector<Member> open_members(const std::vector<std::string>& given) {
     if (fs::exists(path) && !fs::is_directory(path)) {
       member.scores.emplace(path);
     } else {
-      member.bundle = open_bundle(path);
+      member.model.emplace(member.bundle.emplace(open_bundle(path)), runtime);
     }
     const std::string name = member.bundle ? member.bundle->name() : fs::path(path).stem().string();
     member.name = name;
@@ -74,16 +74,27 @@ Validation from_recipe(const Config& config) {
 
 // Whole documents, as a score file knows them.
 Validation from_files(const Config& config) {
-  if (config.data.size() > 1)
-    throw UsageError(R"(a score file is of whole documents, so "data" may hold only "paths")");
+  const corpus::DataOptions options = corpus::parse_data_options(config.data);
+  if (config.data.size() > 1 + config.data.count("use_split_tag")) {
+    throw UsageError(
+        R"(a score file is of whole documents, so "data" may hold only "paths" and "use_split_tag")");
+  }
   Validation validation;
+  size_t other_splits = 0;
   const auto keep = [&](corpus::Document&& document) {
-    const std::string split = text::lower_case(document.tag("split"));
-    if (document.label() == corpus::Label::mixed || split == "test" || split.starts_with("train")) return;
+    if (document.label() == corpus::Label::mixed) return;
+    // Nothing else tells what the model behind a score file was trained on.
+    if (options.use_split_tag &&
+        (document.split() == corpus::Split::train || document.split() == corpus::Split::test)) {
+      ++other_splits;
+      return;
+    }
     validation.fingerprints.push_back(corpus::fingerprint(document.text));
     validation.documents.push_back(std::move(document));
   };
-  corpus::read_strictly(corpus::parse_data_options(config.data).paths, keep, corpus::Texts::optional);
+  corpus::read_strictly(options.paths, keep, {.needs_text = false});
+  if (other_splits > 0)
+    log::warn(std::format("left out {} texts whose split is train or test", other_splits));
   return validation;
 }
 
@@ -118,11 +129,10 @@ struct Votes {
   }
 };
 
-void add_votes(Member& member, const std::vector<corpus::Document>& documents, const nn::Runtime& runtime,
-               Votes& votes) {
+void add_votes(Member& member, const std::vector<corpus::Document>& documents, Votes& votes) {
   if (member.bundle) {
     log::info(std::format("scoring {} texts with {}", documents.size(), member.name));
-    const auto rows = score_all(Model(*member.bundle, runtime), documents);
+    const auto rows = score_all(*member.model, documents);
     const stats::Calibration calibration = member.bundle->manifest()["calibration"];
     for (size_t i = 0; i < rows.size(); ++i) {
       if (rows[i].ok()) votes.add(i, rows[i], calibration.logit(rows[i].score));
@@ -142,20 +152,23 @@ void add_votes(Member& member, const std::vector<corpus::Document>& documents, c
 }
 
 // Returns the manifest.
-Json fit(const Config& config, const std::vector<corpus::Document>& documents, const Votes& votes,
-         size_t members) {
+Json fit(const Config& config, const Validation& validation, const Votes& votes, size_t members) {
+  const auto& documents = validation.documents;
+  std::set<std::pair<uint64_t, std::vector<double>>> seen;  // A repeat would count as evidence twice.
   learn::Rows logits;
   std::vector<bool> machine;
   std::vector<stats::Observation> observations;
   for (size_t i = 0; i < documents.size(); ++i) {
     if (votes.logits[i].size() < members) continue;
+    if (!documents[i].text.empty() && !seen.emplace(validation.fingerprints[i], votes.logits[i]).second)
+      continue;
     logits.push_back(votes.logits[i]);
     machine.push_back(documents[i].label() == corpus::Label::machine);
     observations.push_back(
         {0, machine.back(), votes.words[i], documents[i].tag(config.thresholds.domain_tag)});
   }
   if (logits.size() < documents.size()) {
-    log::warn(std::format("left out {} of {} texts, for which a member has no score",
+    log::warn(std::format("left out {} of {} texts, as repeats or for lack of a member's score",
                           documents.size() - logits.size(), documents.size()));
   }
   const size_t machines = std::ranges::count(machine, true);
@@ -180,7 +193,7 @@ Json fuse(FuseJob job, const nn::Runtime& runtime) {
   const auto options = parse_options<fusion::SimplexOptions>(config.options, "options");
   options.check(job.members.size());
   config.options = options;
-  std::vector<Member> members = open_members(job.members);
+  std::vector<Member> members = open_members(job.members, runtime);
   const bool all_bundles =
       std::ranges::all_of(members, [](const Member& member) { return member.bundle.has_value(); });
   if (job.out && !all_bundles)
@@ -195,8 +208,8 @@ Json fuse(FuseJob job, const nn::Runtime& runtime) {
   const Validation validation =
       without_training_texts(all_bundles ? from_recipe(config) : from_files(config), members);
   Votes votes{learn::Rows(validation.documents.size()), std::vector<size_t>(validation.documents.size())};
-  for (Member& member : members) add_votes(member, validation.documents, runtime, votes);
-  const Json manifest = fit(config, validation.documents, votes, members.size());
+  for (Member& member : members) add_votes(member, validation.documents, votes);
+  const Json manifest = fit(config, validation, votes, members.size());
   if (writer) {
     writer->add_fingerprints({}, validation.fingerprints);
     publish(*writer, manifest, runtime);

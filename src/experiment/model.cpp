@@ -42,7 +42,7 @@ Model::Model(const store::Bundle& bundle, const nn::Runtime& runtime)
     }
     if (branches_.empty()) branches_.emplace_back(manifest.at("kind"), calibration_);
     detector_ = fusion::load_detector(bundle, runtime);
-    run_self_test(*detector_, manifest.at("self_test"), bundle.folder());
+    run_self_test(*detector_, manifest.at("self_test"), calibration_, bundle.folder());
   } catch (const Json::exception& error) {
     throw Error(std::format("the bundle {} is damaged: in its manifest, {}; restore it or train it again",
                             bundle.folder().string(), error.what()));

@@ -70,6 +70,7 @@ Json to_json(const ScoreRow& row) {
 ScoreFile::ScoreFile(const fs::path& path) {
   std::string place = path;
   try {
+    if (path.extension() == ".csv") throw Error("CSV is not read here; score with --format jsonl");
     corpus::ByteStream stream(path);
     corpus::JsonLines lines(stream, path);
     while (const auto line = lines.next()) {

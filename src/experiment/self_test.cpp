@@ -31,11 +31,13 @@ Json make_self_test(const detectors::Detector& detector) {
 }
 
 // Loose, since the precision and the processor may differ from those that the bundle was made with.
-void run_self_test(const detectors::Detector& detector, const Json& cases, const std::string& bundle) {
+void run_self_test(const detectors::Detector& detector, const Json& cases,
+                   const stats::Calibration& calibration, const std::string& bundle) {
   for (const Json& one : cases) {
     const double expected = one.at("score");
     const double found = score_of(detector, one.at("text"));
-    if (std::abs(found - expected) <= 1 + 0.3 * std::abs(expected)) continue;
+    if (calibration.slope * std::abs(found - expected) <= 1 + 0.3 * std::abs(calibration.logit(expected)))
+      continue;
     throw Error(
         std::format("the bundle {} fails its self-test: a text scores {:.3f}, not {:.3f}; restore the "
                     "bundle, or try --precision fp32",

@@ -11,6 +11,11 @@ namespace detect::store {
 
 std::string file_checksum(const fs::path& path) { return hash_hex(MappedFile(path).bytes()); }
 
+std::string manifest_checksum(Json manifest) {
+  manifest.erase("checksum");
+  return hash_hex(manifest.dump());
+}
+
 Bundle::Bundle(const fs::path& folder, int depth) {
   constexpr int kMaxDepth = 8;
   const fs::path manifest = folder / "manifest.json";
@@ -23,7 +28,8 @@ Bundle::Bundle(const fs::path& folder, int depth) {
     manifest_ = read_json(manifest);
     format = manifest_.at("bundle_format");
     if (format <= kBundleFormat) {
-      hash_ = hash_hex(manifest_.dump());
+      hash_ = manifest_checksum(manifest_);
+      if (hash_ != manifest_.value("checksum", "")) throw Error("manifest.json does not match its checksum");
       for (const auto& [name, checksum] : manifest_.at("files").items()) {
         if (file_checksum(folder_ / name) != checksum.get<std::string>())
           throw Error(name + " does not match its checksum");

@@ -27,6 +27,12 @@ bool holds_only_a_bundle(const fs::path& folder) {
   });
 }
 
+Bundle write_manifest(const fs::path& folder, Json manifest) {
+  manifest["checksum"] = manifest_checksum(manifest);
+  write_json(folder / "manifest.json", manifest);
+  return Bundle(folder);
+}
+
 // Copies the member with its own members, linked or not. Returns the entry that names it.
 Json copy_member(const Bundle& member, const fs::path& parent, const std::string& name) {
   const fs::path relative = fs::path("members") / name;
@@ -38,8 +44,7 @@ Json copy_member(const Bundle& member, const fs::path& parent, const std::string
   for (size_t i = 0; i < member.members().size(); ++i) {
     manifest["members"][i] = copy_member(member.members()[i], folder, manifest["members"][i]["name"]);
   }
-  write_json(folder / "manifest.json", manifest);
-  return {{"name", name}, {"path", relative.string()}, {"hash", Bundle(folder).hash()}};
+  return {{"name", name}, {"path", relative.string()}, {"hash", write_manifest(folder, manifest).hash()}};
 }
 
 }  // namespace
@@ -103,8 +108,7 @@ Bundle BundleWriter::seal(const Json& manifest) const {
     if (fs::is_regular_file(path) && path.filename() != "manifest.json")
       sealed["files"][path.filename().string()] = file_checksum(path);
   }
-  write_json(work_ / "manifest.json", sealed);
-  return Bundle(work_);
+  return write_manifest(work_, sealed);
 }
 
 void BundleWriter::commit() {

@@ -2,6 +2,9 @@
 
 #include <unicode/edits.h>
 #include <unicode/normalizer2.h>
+#include <unicode/stringoptions.h>
+
+#include <utility>
 
 #include "detect/text/regex.hpp"
 
@@ -37,11 +40,19 @@ const std::vector<Rule>& rules() {
 }
 
 MappedText compatibility_form(std::string_view text) {
+  // Putting a run of marks in order takes quadratic time, so it is cut where no language's would reach.
+  static const Regex long_runs(R"([\p{M}\p{Grapheme_Extend}]{30})");
+  auto cuts = long_runs.find_all(text);
+  cuts.emplace_back(text.size(), text.size());
   UErrorCode status = U_ZERO_ERROR;
   MappedText mapped;
   icu::StringByteSink<std::string> sink(&mapped.text);
   icu::Edits edits;
-  icu::Normalizer2::getNFKCInstance(status)->normalizeUTF8(0, text, sink, &edits, status);
+  size_t done = 0;
+  for (const Span cut : cuts) {
+    const std::string_view piece = Span(std::exchange(done, cut.end), cut.end).of(text);
+    icu::Normalizer2::getNFKCInstance(status)->normalizeUTF8(U_EDITS_NO_RESET, piece, sink, &edits, status);
+  }
   mapped.origins.reserve(mapped.text.size());
   for (auto edit = edits.getFineIterator(); edit.next(status);) {
     const size_t from = edit.sourceIndex();

@@ -43,6 +43,14 @@ TEST_F(Eval, CountsWhatItCannotMeasure) {
   expect_error("eval --scores labels.jsonl labels.jsonl", 1, "labels.jsonl:1");
 }
 
+TEST_F(Fuse, RepeatsSupportNoBound) {
+  std::vector<Json> rows(800);
+  for (size_t i = 0; i < rows.size(); ++i)
+    rows[i] = {{"id", i}, {"text", std::to_string(i % 60)}, {"probability", i % 2}, {"label", i % 2}};
+  write_lines("rows.jsonl", rows);
+  EXPECT_THAT(succeed("fuse --data rows.jsonl rows.jsonl").err, HasSubstr("30 human validation texts"));
+}
+
 TEST_F(Fuse, FindsThePapersWeightsInScoreFiles) {
   const Json data = reference("simplex.json");
   std::vector<Json> rows(data["machine"].size());

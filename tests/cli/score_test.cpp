@@ -1,4 +1,5 @@
 #include "cli/command_line.hpp"
+#include "detect/store/bundle.hpp"
 
 namespace detect::test {
 
@@ -78,12 +79,39 @@ TEST_F(Score, NeverWritesOverAnInput) {
   EXPECT_EQ(read_file(scratch / "class/a.txt"), essay);
 }
 
+TEST_F(Score, DoesNotReadItsOwnOutput) {
+  scratch.write("class/a.txt", essay);
+  for (int run = 0; run < 2; ++run) succeed("score --model lite --out class/rows.csv class");
+  fs::remove(scratch / "class/rows.csv");
+  EXPECT_EQ(succeed("score --model lite class >class/z.jsonl; cat class/z.jsonl").rows().size(), 1);
+  expect_error("score --model lite class/z.jsonl >>class/z.jsonl", 2, "among the inputs");
+}
+
+TEST_F(Score, LosesNoEarlierResults) {
+  scratch.write("rows.jsonl", "earlier\n");
+  expect_error("score --model lite --out rows.jsonl typo.txt", 1, "left as it was");
+  succeed("score --model lite --out /dev/stdout essays >>rows.jsonl");
+  EXPECT_THAT(read_file(scratch / "rows.jsonl"), testing::StartsWith("earlier\n{"));
+}
+
+TEST_F(Score, LeavesNoLitterWhenStopped) {
+  const Outcome outcome = shell(
+      "mkdir out; mkfifo idle; \"$DETECT\" score --model lite --out out/rows.jsonl idle & exec 3>idle; "
+      "ls -A out | wc -l; kill $!; wait; ls -A out | wc -l");
+  EXPECT_EQ(outcome.out, "1\n0\n");
+}
+
 TEST_F(Score, RefusesADamagedBundle) {
   fs::copy(source_path("models"), scratch / "models", fs::copy_options::recursive);
   Json manifest = read_json(scratch / "models/lite/manifest.json");
+  const Json whole = manifest;
   manifest["self_test"][0]["score"] = -1000;
   write_json(scratch / "models/lite/manifest.json", manifest);
+  expect_error("score --model models/lite essays", 1, "manifest.json does not match its checksum");
+  manifest["checksum"] = store::manifest_checksum(manifest);
+  write_json(scratch / "models/lite/manifest.json", manifest);
   expect_error("score --model models/lite essays", 1, "fails its self-test");
+  write_json(scratch / "models/lite/manifest.json", whole);
   fs::resize_file(scratch / "models/members/encoder/model.safetensors", 1000);
   expect_error("score --model models/lite essays", 1, "model.safetensors does not match its checksum");
   manifest["bundle_format"] = 99;

@@ -34,6 +34,8 @@ TEST_F(Train, EveryBranchLearnsAndTheyFuse) {
   for (const std::string kind : {"encoder", "stylometry", "tfidf_svm"}) EXPECT_GT(auroc(kind), 0.9) << kind;
   EXPECT_GT(auroc("curvature"), 0.6);  // Its language model is random.
 
+  EXPECT_THAT(succeed("eval --model tfidf_svm train.jsonl").err, HasSubstr("was trained on"));
+
   write_labelled("validation.jsonl", 620, 3);
   const Outcome fused = succeed(
       "fuse --data validation.jsonl --data train.jsonl --out fused encoder curvature stylometry tfidf_svm");
@@ -109,6 +111,7 @@ TEST_F(Train, TheReferenceDoesNotGiveAwayItsOwnTexts) {
 TEST_F(Train, RefusesBeforeAnyWork) {
   expect_error(train("encoder", "--set options.epoch=1"), 2, "did you mean \"epochs\"");
   expect_error(train("tfidf_svm", "--set kind=svm"), 2, "the kind \"svm\" is unknown");
+  expect_error(train("tfidf_svm", "--set data.balance_by=source"), 2, "data.crops");
   scratch.write("tfidf_svm/essay.txt", "not a bundle");
   expect_error(train("tfidf_svm"), 2, "not a bundle's");
   EXPECT_EQ(read_file(scratch / "tfidf_svm/essay.txt"), "not a bundle");

@@ -50,7 +50,7 @@ TEST_F(Data, IsCleanedAsTheOptionsSay) {
 
 TEST_F(Data, NoGroupIsOnBothSidesOfASplit) {
   auto examples =
-      load(pairs(200), Json::parse(R"({"rules": [{"where": {"source": ["rare"]}, "hold_out": true}]})"));
+      load(pairs(200), Json::parse(R"({"rules": [{"where": {"Source": ["rare"]}, "hold_out": true}]})"));
   const auto data = corpus::split_examples(std::move(examples), options, 1);
   EXPECT_NEAR(data.validation.size(), 88, 30);
   std::set<uint64_t> validated;

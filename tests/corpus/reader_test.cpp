@@ -24,6 +24,14 @@ TEST(Reader, TakesJsonLinesAsPeopleSaveThem) {
       ElementsAre("a", "b", "c"));
 }
 
+TEST(Reader, TellsUnnamedProseFromJsonLines) {
+  const Scratch scratch;
+  EXPECT_THAT(read(scratch.write("prose", "{Draft} One.\nTwo.")), ElementsAre("{Draft} One.\nTwo."));
+  EXPECT_THAT(read(scratch.write("lines", "oops\n{ \"text\": \"a\"}")),
+              ElementsAre(HasSubstr("broken JSON"), "a"));
+  EXPECT_THAT(read(scratch.write("empty.jsonl", "\n")), ElementsAre(HasSubstr("no_text")));
+}
+
 TEST(Reader, ABadLineCostsOneRow) {
   const Scratch scratch;
   const std::string lines = "{\"text\":\n[1]\n{\"body\":\"x\"}\n{\"text\":\"caf\xE9\"}\n" +

@@ -34,6 +34,15 @@ TEST(Normalize, KeepsOffsetsIntoTheSource) {
   EXPECT_EQ(mapped.origin({9, 14}).of(source), "hours");
 }
 
+TEST(Normalize, OrdersMarksOnlyWithinRunsOfThirty) {
+  std::string marks;
+  for (int i = 0; i < 30; ++i) marks += "\u0305";
+  EXPECT_EQ(text::normalize("x\u0305\u0316").text, "x\u0316\u0305");
+  const auto mapped = text::normalize("x" + marks + "\u0316y");
+  EXPECT_EQ(mapped.text, "x" + marks + "\u0316y");
+  EXPECT_EQ(mapped.origins.back(), text::Span(63, 64));
+}
+
 TEST(Normalize, OriginsRiseAndStayInside) {
   Random random(1);
   for (int trial = 0; trial < 500; ++trial) {

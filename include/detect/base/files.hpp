@@ -31,6 +31,8 @@ class AtomicFile {
   std::ofstream stream_;
 };
 
+void remove_unfinished_files_on_signals();  // For main: an AtomicFile then leaves nothing after Ctrl-C.
+
 // A file's bytes, mapped read-only.
 class MappedFile {
  public:

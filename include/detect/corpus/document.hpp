@@ -15,6 +15,7 @@ enum class Status { ok, too_short, no_text, unsupported_language, unreadable, to
 std::string_view name(Status status);
 
 enum class Label { human, machine, mixed };
+enum class Split { none, train, validation, test };
 
 struct Document {
   std::string id;
@@ -25,8 +26,9 @@ struct Document {
   Status status = Status::ok;
   std::string reason;
 
-  std::string tag(const std::string& key) const;  // Empty if absent.
+  std::string tag(const std::string& key) const;  // Empty if absent. The key may be in any case.
   Label label() const;                            // Throws Error if it is absent or unknown.
+  Split split() const;                            // Throws Error if it is unknown.
 };
 
 }  // namespace detect::corpus

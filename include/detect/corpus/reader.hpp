@@ -11,18 +11,19 @@ namespace detect::corpus {
 
 using Visit = std::function<void(Document&&)>;
 
-// Labels that are joined to a score file need no text beside them.
-enum class Texts { required, optional };
+struct Reading {
+  bool needs_text = true;           // Labels that are joined to a score file need no text beside them.
+  fs::path output = "/dev/stdout";  // Is passed over if it lies in an input folder.
+};
 
 // Visits the documents of text files, JSON Lines, folders and "-" in order, holding one at a time.
 // What cannot be read is visited too, as a document with a status and a reason.
-void read_documents(const std::vector<std::string>& inputs, const Visit& visit,
-                    Texts texts = Texts::required);
+void read_documents(const std::vector<std::string>& inputs, const Visit& visit, const Reading& reading = {});
 
 // For fitting and measuring, where a lost document would change the result: it throws Error instead.
-void read_strictly(const std::vector<std::string>& inputs, const Visit& visit, Texts texts = Texts::required);
+void read_strictly(const std::vector<std::string>& inputs, const Visit& visit, const Reading& reading = {});
 
-// Throws UsageError if writing `output` would replace an input.
+// Throws UsageError if writing `output` would replace a file that is read.
 void require_not_input(const fs::path& output, const std::vector<std::string>& inputs);
 
 }  // namespace detect::corpus

@@ -62,5 +62,6 @@ class BundleWriter {
 };
 
 std::string file_checksum(const fs::path& path);
+std::string manifest_checksum(Json manifest);
 
 }  // namespace detect::store
