@@ -36,6 +36,19 @@ TEST_P(FastKernels, Int8ProductsSurviveOutlierChannels) {
   }
 }
 
+TEST_P(FastKernels, Int8ProductsSurviveExamplesThatHardlyVary) {
+  const Tensor weights = normal({50, 64});
+  const Tensor biases = normal({50});
+  const Tensor examples = normal({64}).repeat({20, 1});
+  examples.slice(1, 0, 20).add_(normal({20, 20}) * 1e-5);
+  const auto product = int8_kernels()->linear({weights}, {biases});
+  (*product)(examples, Activation::none);
+  const Tensor rows = normal({20, 64});
+  EXPECT_LT(error((*product)(rows, Activation::none),
+                  (*plain->linear({weights}, {biases}))(rows, Activation::none)),
+            0.035);
+}
+
 TEST_P(FastKernels, Int8ActivationsAreExact) {
   const Tensor inputs = normal({1000}) * 4;
   for (const auto activation : {Activation::gelu, Activation::gelu_tanh}) {

@@ -34,11 +34,14 @@ Spread column_spread(MatrixView matrix, size_t first_row, bool centered) {
   return spread;
 }
 
-// A channel that was quiet in the examples may be loud on other text, so none counts as below the median.
-void floor_at_median(std::vector<float>& values) {
-  std::vector<float> sorted = values;
-  std::ranges::nth_element(sorted, sorted.begin() + sorted.size() / 2);
-  for (float& value : values) value = std::max({value, sorted[sorted.size() / 2], 1e-12F});
+// A channel that was steady in the examples may vary on other text: a classifier's upper layers give all
+// the tokens of one text nearly the same values. So no deviation counts as below the median channel's size.
+void floor_deviations(Spread& spread) {
+  std::vector<float> sizes(spread.centers.size());
+  for (size_t i = 0; i < sizes.size(); ++i) sizes[i] = std::hypot(spread.centers[i], spread.deviations[i]);
+  const auto median = sizes.begin() + sizes.size() / 2;
+  std::ranges::nth_element(sizes, median);
+  for (float& deviation : spread.deviations) deviation = std::max({deviation, *median, 1e-12F});
 }
 
 }  // namespace
@@ -49,8 +52,8 @@ QuantizedMatrix::QuantizedMatrix(MatrixView weights, std::span<const float> bias
   // A sequence's first token is unlike the rest, and has a scale of its own anyway.
   Spread inputs = column_spread(examples, examples.rows > 1 ? 1 : 0, true);
   Spread columns = column_spread(weights, 0, logits);
-  floor_at_median(inputs.deviations);
-  floor_at_median(columns.deviations);
+  floor_deviations(inputs);
+  floor_deviations(columns);
   input_center_ = std::move(inputs.centers);
   weight_center_ = std::move(columns.centers);
   std::vector<float> weight_factors;
