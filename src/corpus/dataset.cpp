@@ -16,12 +16,6 @@
 namespace detect::corpus {
 namespace {
 
-bool matches(const Document& document, const TagFilter& filter) {
-  return std::ranges::all_of(filter, [&](const auto& entry) {
-    return std::ranges::find(entry.second, document.tag(entry.first)) != entry.second.end();
-  });
-}
-
 // Turns an example's document into its prose, or sets its weight to 0.
 class Cleaner {
  public:
@@ -89,6 +83,12 @@ void warn_of_unused_options(const DataOptions& options, const std::vector<Exampl
 
 }  // namespace
 
+bool matches(const Document& document, const TagFilter& filter) {
+  return std::ranges::all_of(filter, [&](const auto& entry) {
+    return std::ranges::find(entry.second, document.tag(entry.first)) != entry.second.end();
+  });
+}
+
 DataOptions parse_data_options(const Json& given) {
   auto options = parse_options<DataOptions>(given, "data");
   for (const Json& rule : given.value("rules", Json::array())) {
@@ -100,6 +100,8 @@ DataOptions parse_data_options(const Json& given) {
   require_option(options.balance_by.empty() || options.crops > 0, "data.crops",
                  "above 0 for balance_by to count");
   require_option(options.validation_share >= 0 && options.validation_share <= 1, "data.validation_share",
+                 "from 0 to 1");
+  require_option(options.uncropped_share >= 0 && options.uncropped_share <= 1, "data.uncropped_share",
                  "from 0 to 1");
   if (options.paths.empty())
     throw UsageError(R"(no data is named; give --data, or "data.paths" in the config)");

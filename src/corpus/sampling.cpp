@@ -96,7 +96,7 @@ std::vector<Example> Sampler::for_validation(std::vector<Example> examples) cons
     Example& example = examples[i];
     const size_t most = example.machine ? options_.validation_machines : options_.validation_humans;
     if (most > 0 && ++counts[example.machine ? 1 : 0] > most) continue;
-    if (options_.crops > 0) {
+    if (options_.crops > 0 && Random(seed_, example.fingerprint + 1).uniform() >= options_.uncropped_share) {
       const size_t longest = std::max(example.prose.words(), preprocessing_.passage_words);
       const auto crop = example.prose.crop(crop_length(longest, random), preprocessing_.min_words, random);
       example.prose = text::Prose(std::string(crop.text));

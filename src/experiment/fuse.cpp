@@ -155,29 +155,34 @@ void add_votes(Member& member, const std::vector<corpus::Document>& documents, V
 Json fit(const Config& config, const Validation& validation, const Votes& votes, size_t members) {
   const auto& documents = validation.documents;
   std::set<std::pair<uint64_t, std::vector<double>>> seen;  // A repeat would count as evidence twice.
-  learn::Rows logits;
-  std::vector<bool> machine;
-  std::vector<stats::Observation> observations;
+  std::vector<size_t> usable;
   for (size_t i = 0; i < documents.size(); ++i) {
     if (votes.logits[i].size() < members) continue;
-    if (!documents[i].text.empty() && !seen.emplace(validation.fingerprints[i], votes.logits[i]).second)
-      continue;
+    if (documents[i].text.empty() || seen.emplace(validation.fingerprints[i], votes.logits[i]).second)
+      usable.push_back(i);
+  }
+  if (usable.size() < documents.size()) {
+    log::warn(std::format("left out {} of {} texts, as repeats or for lack of a member's score",
+                          documents.size() - usable.size(), documents.size()));
+  }
+  const fusion::SimplexOptions options = config.options;
+  learn::Rows logits;
+  std::vector<bool> machine;
+  for (const size_t i : usable) {
+    if (!corpus::matches(documents[i], options.where)) continue;
     logits.push_back(votes.logits[i]);
     machine.push_back(documents[i].label() == corpus::Label::machine);
-    observations.push_back(
-        {0, machine.back(), votes.words[i], documents[i].tag(config.thresholds.domain_tag)});
-  }
-  if (logits.size() < documents.size()) {
-    log::warn(std::format("left out {} of {} texts, as repeats or for lack of a member's score",
-                          documents.size() - logits.size(), documents.size()));
   }
   const size_t machines = std::ranges::count(machine, true);
-  corpus::require_both_classes(machine.size() - machines, machines,
-                               "the data that every member scored and none was trained on");
-  const fusion::SimplexOptions options = config.options;
+  corpus::require_both_classes(machine.size() - machines, machines, "the data left to choose the weights");
   const fusion::SimplexFit best = fusion::search_simplex(logits, machine, options);
-  for (size_t i = 0; i < logits.size(); ++i)
-    observations[i].score = fusion::combine(logits[i], best.weights, options);
+  std::vector<stats::Observation> observations;
+  observations.reserve(usable.size());
+  for (const size_t i : usable) {
+    observations.push_back({fusion::combine(votes.logits[i], best.weights, options),
+                            documents[i].label() == corpus::Label::machine, votes.words[i],
+                            documents[i].tag(config.thresholds.domain_tag)});
+  }
   Json manifest = start_manifest(config);
   manifest["fitted"] = {{"weights", best.weights}, {"objective", best.objective}};
   fit_decisions(observations, config.thresholds, manifest);

@@ -51,6 +51,25 @@ TEST_F(Fuse, RepeatsSupportNoBound) {
   EXPECT_THAT(succeed("fuse --data rows.jsonl rows.jsonl").err, HasSubstr("30 human validation texts"));
 }
 
+TEST_F(Fuse, ChoosesWeightsOnTheTextsThatItIsToldTo) {
+  std::vector<Json> rows(40);
+  for (const size_t member : {0, 1}) {  // Each is right on one source, and wrong on the other.
+    for (size_t i = 0; i < rows.size(); ++i) {
+      rows[i] = {{"id", i},
+                 {"label", i % 2},
+                 {"source", i / 20},
+                 {"probability", (i % 2 == 1) == (i / 20 == member) ? 0.9 : 0.1}};
+    }
+    write_lines(std::to_string(member) + ".jsonl", rows);
+  }
+  for (const std::string source : {"0", "1"}) {
+    const Outcome outcome =
+        succeed("fuse --data 0.jsonl --set 'options.where.source=[\"" + source + "\"]' 0.jsonl 1.jsonl");
+    EXPECT_GE(Json::parse(outcome.out)["weights"][source], 0.5);
+    EXPECT_EQ(Json::parse(outcome.out)["objective"]["f1"], 1);
+  }
+}
+
 TEST_F(Fuse, FindsThePapersWeightsInScoreFiles) {
   const Json data = reference("simplex.json");
   std::vector<Json> rows(data["machine"].size());

@@ -70,6 +70,16 @@ TEST_F(Data, TestTextsAreNeverUsed) {
   EXPECT_EQ(data.validation[0].document.tag("split"), "dev");
 }
 
+TEST_F(Data, ValidationIsCappedAndPartlyCropped) {
+  auto examples = load(pairs(300), {{"crops", 1}, {"uncropped_share", 0.5}, {"validation_humans", 10}});
+  const auto is_long = [](const corpus::Example& example) { return example.prose.words() > 400; };
+  const double long_before = std::ranges::count_if(examples, is_long);
+  const auto kept = corpus::Sampler(options, {.min_words = 50, .passage_words = 300}, 1)
+                        .for_validation(std::move(examples));
+  EXPECT_EQ(kept.size(), 310);
+  EXPECT_NEAR(std::ranges::count_if(kept, is_long) / long_before, 0.5, 0.25);
+}
+
 TEST_F(Data, CropsHideLength) {
   const auto examples = load(pairs(100), {{"crops", 2000}});
   std::array<double, 2> words{};

@@ -6,6 +6,7 @@ namespace detect::corpus {
 
 // From a tag to its accepted values. A document matches if every tag named has one of them.
 using TagFilter = std::map<std::string, std::vector<std::string>>;
+bool matches(const Document& document, const TagFilter& filter);
 
 struct DataRule {
   TagFilter where;
@@ -25,11 +26,12 @@ struct DataOptions {
   double validation_share = 0.2;
   size_t validation_humans = 0;  // The most texts of each class to validate on; 0 takes all.
   size_t validation_machines = 0;
-  std::string balance_by;  // Values of this tag are drawn by the square root of their size.
-  size_t crops = 0;        // How many random crops make an epoch; 0 takes every passage once.
+  std::string balance_by;      // Values of this tag are drawn by the square root of their size.
+  size_t crops = 0;            // How many random crops make an epoch; 0 takes every passage once.
+  double uncropped_share = 0;  // With crops, the share of validation texts that stay whole.
 };
 DETECT_JSON_FIELDS(DataOptions, paths, where, drop, erase, rules, use_split_tag, validation_share,
-                   validation_humans, validation_machines, balance_by, crops)
+                   validation_humans, validation_machines, balance_by, crops, uncropped_share)
 
 DataOptions parse_data_options(const Json& given);  // Throws UsageError.
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "detect/corpus/dataset.hpp"
 #include "detect/learn/logistic.hpp"
 
 namespace detect::fusion {
@@ -13,10 +14,11 @@ struct SimplexOptions {
   double objective_fpr = 0.05;        // Where the last two are taken.
   double step = 0.05;
   double min_weight = 0;
+  corpus::TagFilter where;  // The texts that choose the weights; all of them set the thresholds.
 
   void check(size_t members) const;  // Throws UsageError.
 };
-DETECT_JSON_FIELDS(SimplexOptions, space, objective, objective_fpr, step, min_weight)
+DETECT_JSON_FIELDS(SimplexOptions, space, objective, objective_fpr, step, min_weight, where)
 
 // The fused log-odds, from the members' calibrated log-odds.
 double combine(std::span<const double> logits, std::span<const double> weights,
