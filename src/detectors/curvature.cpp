@@ -120,7 +120,7 @@ learn::LinearModel fit_combination(const OnePass& pass, std::span<const corpus::
 }
 
 Json complete(const Json& given) {
-  const auto options = parse_options<CurvatureOptions>(given, "options");
+  auto options = parse_options<CurvatureOptions>(given, "options");
   require_option(options.max_tokens >= 8, "options.max_tokens", "at least 8");
   require_option(!options.statistics.empty(), "options.statistics", "a list of at least one name");
   for (const std::string& name : options.statistics) find_statistic(name);

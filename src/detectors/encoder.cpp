@@ -27,7 +27,7 @@ class Encoder final : public PassageDetector {
 };
 
 Json complete(const Json& given) {
-  const auto options = parse_options<EncoderOptions>(given, "options");
+  auto options = parse_options<EncoderOptions>(given, "options");
   require_option(options.max_tokens >= 8, "options.max_tokens", "at least 8");
   require_option(options.labels == 1 || options.labels == 2, "options.labels", "1 or 2");
   require_option(options.epochs > 0, "options.epochs", "at least 1");

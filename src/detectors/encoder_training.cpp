@@ -140,6 +140,7 @@ class FineTuning {
     }
     const auto scores = reader().scores(passages_of(samples));
     std::vector<stats::Scored> scored;
+    scored.reserve(samples.size());
     for (size_t i = 0; i < samples.size(); ++i) scored.push_back({scores[i], samples[i].example->machine});
     const size_t steps = state_.step - (state_.history.empty() ? 0 : state_.history.back().step);
     const auto& now = state_.history.emplace_back(state_.step, std::exchange(state_.loss_sum, 0) / steps,

@@ -53,7 +53,7 @@ class Stylometry final : public PassageDetector {
 };
 
 Json complete(const Json& given) {
-  const auto options = parse_options<StylometryOptions>(given, "options");
+  auto options = parse_options<StylometryOptions>(given, "options");
   require_option(!options.features.empty(), "options.features", "a list of at least one name");
   for (const std::string& name : options.features) find_style_feature(name);
   require_option(options.forest.trees > 0, "options.forest.trees", "at least 1");

@@ -58,7 +58,7 @@ learn::SparseRow count_ngrams(std::string_view passage, const TfidfOptions& opti
 }
 
 Json complete(const Json& given) {
-  const auto options = parse_options<TfidfOptions>(given, "options");
+  auto options = parse_options<TfidfOptions>(given, "options");
   const auto sound = [](size_t size) { return size >= 1 && size <= 10; };
   require_option(std::ranges::all_of(options.word_ngrams, sound), "options.word_ngrams",
                  "sizes from 1 to 10");

@@ -40,6 +40,7 @@ struct Network {
     if (encoder) return encoder->logits(batch);
     const Tensor rows = decoder->next_token_statistics(batch);
     std::vector<Tensor> parts;
+    parts.reserve(sequences.size());
     for (size_t i = 0; i < sequences.size(); ++i)
       parts.push_back(rows.slice(0, batch.offsets[i], batch.offsets[i + 1] - 1));
     return at::cat(parts).index_select(1, to_tensor<int64_t>({0, 2, 3}, device));

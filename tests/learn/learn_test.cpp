@@ -9,6 +9,7 @@ namespace detect::test {
 TEST(Platt, AgreesWithScikitLearn) {
   const Json data = reference("scored.json");
   std::vector<stats::Scored> scored;
+  scored.reserve(data["scores"].size());
   for (size_t i = 0; i < data["scores"].size(); ++i)
     scored.push_back({data["scores"][i], data["machine"][i]});
   const auto calibration = learn::fit_platt(scored);

@@ -5,7 +5,7 @@
 
 #include "detect/base/files.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib names it.
 
 namespace detect::corpus {
 
