@@ -33,25 +33,24 @@ std::string advice(long status) {
   return "; check the network and try again";
 }
 
-}  // namespace
+using Handle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 
-std::map<std::string, std::string> download(const std::string& url, const std::string& token,
-                                            std::ostream& out) {
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
+// Without a sink it asks for the headers alone, and leaves any refusal for the download to report.
+Handle perform(const std::string& url, const std::string& token, Sink* sink) {
+  Handle handle(curl_easy_init(), curl_easy_cleanup);
   CURL* curl = handle.get();
-  Sink sink{out};
   std::array<char, CURL_ERROR_SIZE> cause{};
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-  curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+  curl_easy_setopt(curl, sink == nullptr ? CURLOPT_NOBODY : CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 20L);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 300L);
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "detect");
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, sink);
   if (!token.empty()) {  // curl withholds credentials once a redirect changes the host or the port.
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
@@ -67,6 +66,20 @@ std::map<std::string, std::string> download(const std::string& url, const std::s
     throw DownloadError(std::format("cannot download {}: {}{}", url, cause.data(),
                                     code == CURLE_WRITE_ERROR ? "; is the disk full?" : advice(status)));
   }
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
+  return handle;
+}
+
+}  // namespace
+
+void download(const std::string& url, const std::string& token, std::ostream& out) {
+  Sink sink{out};
+  perform(url, token, &sink);
+}
+
+std::map<std::string, std::string> describe_file(const std::string& url, const std::string& token) {
+  const Handle handle = perform(url, token, nullptr);
+  CURL* curl = handle.get();
   long redirects = 0;
   curl_easy_getinfo(curl, CURLINFO_REDIRECT_COUNT, &redirects);
   std::map<std::string, std::string> headers;

@@ -6,9 +6,11 @@
 
 namespace detect::store {
 
-// Writes what `url` holds to `out`, following redirects; the token goes to the first host alone.
-// Returns the first value seen of each header that describes a hub file. Throws DownloadError.
-std::map<std::string, std::string> download(const std::string& url, const std::string& token,
-                                            std::ostream& out);
+// Both follow redirects, give the token to the first host alone, and throw DownloadError.
+
+// The first value seen of each header that describes a hub file. Mirrors send them only for HEAD.
+std::map<std::string, std::string> describe_file(const std::string& url, const std::string& token);
+
+void download(const std::string& url, const std::string& token, std::ostream& out);
 
 }  // namespace detect::store

@@ -40,7 +40,8 @@ std::string fetch_file(const Hub& hub, const std::string& url, const fs::path& r
                        const std::string& file) {
   fs::create_directories(repository / "blobs");
   AtomicFile incoming(repository / "blobs" / "incoming");
-  auto headers = download(url, hub.token, incoming.stream());
+  auto headers = describe_file(url, hub.token);
+  download(url, hub.token, incoming.stream());
   std::string checksum = headers.contains("x-linked-etag") ? headers["x-linked-etag"] : headers["etag"];
   if (checksum.starts_with("W/")) checksum.erase(0, 2);
   std::erase(checksum, '"');

@@ -31,12 +31,16 @@ class HubClient : public testing::Test {
 };
 
 TEST_F(HubClient, FetchesOnceIntoTheStandardLayout) {
-  const LocalServer server([&](const auto&) { return good; });
+  // As a mirror does, it describes the file only when asked for the headers.
+  const LocalServer server([&](const std::string& request) {
+    return request.starts_with("HEAD") ? good : response("200 OK", "", body);
+  });
   EXPECT_THAT([&] { fetch(server, true); }, fails_with<store::DownloadError>("HF_HUB_OFFLINE"));
   EXPECT_EQ(fetch(server), cache / "models--owner--name/snapshots" / commit);
   EXPECT_EQ(read_file(fetch(server) / "weights"), body);
   EXPECT_EQ(read_file(cache / "models--owner--name/refs/main"), commit);
-  EXPECT_THAT(server.requests(), testing::ElementsAre(HasSubstr("GET /owner/name/resolve/main/weights ")));
+  EXPECT_THAT(server.requests(),
+              testing::ElementsAre(HasSubstr("HEAD "), HasSubstr("GET /owner/name/resolve/main/weights ")));
 }
 
 TEST_F(HubClient, KeepsTheTokenFromARedirect) {
@@ -46,8 +50,8 @@ TEST_F(HubClient, KeepsTheTokenFromARedirect) {
                     "Location: " + mirror.url() + "/blob\r\n" + headers("X-Linked-Etag", sha256_hex(body)));
   });
   EXPECT_EQ(read_file(fetch(server) / "weights"), body);
-  EXPECT_THAT(server.requests(), testing::ElementsAre(HasSubstr("Bearer secret")));
-  EXPECT_THAT(mirror.requests(), testing::ElementsAre(testing::Not(HasSubstr("secret"))));
+  EXPECT_THAT(server.requests(), testing::Each(HasSubstr("Bearer secret")));
+  EXPECT_THAT(mirror.requests(), testing::Each(testing::Not(HasSubstr("secret"))));
 }
 
 TEST_F(HubClient, KeepsNothingOfABadDownload) {
