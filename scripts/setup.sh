@@ -31,11 +31,23 @@ find_conda() {
   fetch_micromamba && echo "$cache/bin/micromamba"
 }
 
+# Prints cuda if the NVIDIA driver can run conda-forge's CUDA build of libtorch, or else cpu.
+libtorch_build() {
+  case ${DETECT_LIBTORCH:-} in
+    cpu | cuda) echo "$DETECT_LIBTORCH" ;;
+    "") [[ $(nvidia-smi 2>/dev/null) =~ CUDA\ Version:\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12)) && echo cuda || echo cpu ;;
+    *) fail "DETECT_LIBTORCH must be cpu or cuda" ;;
+  esac
+}
+
 # Prints the folder of the environment that file $1 describes, making it first if needed.
 # The folder is named by the file's packages, so checkouts of different ages do not disturb each other.
 environment() {
-  local prefix conda packages
-  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - //p' "$1")
+  local prefix conda packages libtorch
+  libtorch=$(libtorch_build) || exit
+  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - //p' "$1" | sed "/^libtorch /s/ cpu\*/ $libtorch*/")
+  # A cluster's login node may have no GPU, and must still build for those that do.
+  [ "${DETECT_LIBTORCH:-}" != cuda ] || nvidia-smi &>/dev/null || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
   prefix=$cache/env-$(printf '%s\n' "${packages[@]}" | sha256sum | cut -c1-12)
   mkdir -p "$cache" || fail "cannot write to $cache; set DETECT_CACHE to another folder"
   (

@@ -1,6 +1,9 @@
 #include "detect/base/files.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,6 +62,15 @@ fs::path cache_folder() {
   return {};
 }
 
+fs::path shipped_files() {
+  Dl_info symbol;
+  link_map* binary = nullptr;  // The program or the library that holds this code. A program's has no name.
+  dladdr1(&unfinished, &symbol, reinterpret_cast<void**>(&binary), RTLD_DL_LINKMAP);
+  const fs::path prefix =
+      fs::canonical(*binary->l_name != '\0' ? binary->l_name : "/proc/self/exe").parent_path().parent_path();
+  return fs::exists(prefix / "share/detect") ? prefix / "share/detect" : prefix;
+}
+
 bool lies_within(const fs::path& inner, const fs::path& outer) {
   return (fs::weakly_canonical(fs::absolute(inner)) / "")
       .native()
@@ -106,6 +118,20 @@ void AtomicFile::commit() {
   if (!stream_) throw file_error("write", path_);
   if (!temporary_.empty()) fs::rename(temporary_, path_);
 }
+
+FolderLock::FolderLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  flock(descriptor_, LOCK_EX);
+}
+
+FolderLock::FolderLock(const fs::path& folder, const fs::path& output)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  close(descriptor_);
+  throw Error(
+      std::format("another run is writing {}; wait for it, or choose another --out", output.string()));
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
 
 MappedFile::MappedFile(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);

@@ -28,6 +28,8 @@ struct Shared {
   corpus::Reading reading(const fs::path& out = {}) const;
 };
 
+void require_json_lines(const fs::path& out);  // Throws UsageError for a name that promises another format.
+
 // JSON Lines of documents go to --out, which appears whole or not at all, or else to stdout.
 class DocumentOutput {
  public:

@@ -122,6 +122,7 @@ void audit(const Arguments& arguments, const Shared& shared) {
 Command data_command(CLI::App& app) {
   auto arguments = std::make_shared<Arguments>();
   app.description("Convert, clean, split, audit or generate a data set");
+  app.footer("Example: detect data split --hold-out generator=gpt-4 --out splits all.jsonl");
   app.require_subcommand(1);
   std::map<const CLI::App*, void (*)(const Arguments&, const Shared&)> actions;
   const auto add = [&](const std::string& name, auto action, const std::string& help,

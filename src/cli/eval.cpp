@@ -20,6 +20,7 @@ struct Arguments {
   fs::path cache;
   std::vector<std::string> data;  // For a config.
   bool dry_run = false;
+  std::string shard;
 };
 
 ExitCode run_experiment(const Arguments& arguments, const Shared& shared) {
@@ -28,12 +29,17 @@ ExitCode run_experiment(const Arguments& arguments, const Shared& shared) {
     throw UsageError("give one .json config, or --model or --scores with labelled data");
   if (!arguments.job.tags.empty() || arguments.job.threshold)
     throw UsageError("--by and --threshold go with --model and --scores; a config has its own tables");
+  const corpus::Shard shard = corpus::Shard::parse(arguments.shard);
   const fs::path config = arguments.job.inputs[0];
   const experiment::Experiment experiment(
       shared.overriding(experiment::read_config(config), arguments.data), shared.runtime,
       arguments.cache.empty() ? cache_folder() / "experiments" : arguments.cache, arguments.job.allow_fitted);
   if (arguments.dry_run) {
     print_tables({experiment.plan()}, arguments.format);
+    return kDone;
+  }
+  if (!arguments.shard.empty()) {
+    experiment.run_steps(shard);
     return kDone;
   }
   const fs::path out = arguments.out.empty() ? "results" / config.stem() : arguments.out;
@@ -48,8 +54,8 @@ ExitCode run_experiment(const Arguments& arguments, const Shared& shared) {
 
 ExitCode measure(Arguments& arguments, const Shared& shared) {
   shared.refuse_settings();
-  if (!arguments.data.empty() || arguments.dry_run || !arguments.cache.empty())
-    throw UsageError("--data, --dry-run and --cache go with a config, not with --model or --scores");
+  if (!arguments.data.empty() || arguments.dry_run || !arguments.cache.empty() || !arguments.shard.empty())
+    throw UsageError("--data, --dry-run, --shard and --cache go with a config, not with --model or --scores");
   arguments.job.columns = shared.reading().columns;
   std::optional<report::ResultFolder> folder;
   std::vector<std::string> inputs = arguments.job.inputs;
@@ -85,6 +91,9 @@ Command eval_command(CLI::App& app) {
       ->allow_extra_args(false);
   app.add_option("--cache", arguments->cache, "Where a config's models and scores are kept");
   app.add_flag("--dry-run", arguments->dry_run, "List the config's steps, with rough times");
+  app.add_option("--shard", arguments->shard,
+                 "I/N: only train and score every Nth of the config's steps, into the cache")
+      ->excludes("--dry-run");
   app.add_option("CONFIG_OR_DATA", job.inputs,
                  "An experiment's config; or with --model or --scores, labelled data")
       ->required();

@@ -32,6 +32,7 @@ void add_shared_options(CLI::App& app, Shared& shared) {
 int run(int argc, char** argv) {
   CLI::App app("Tells machine-written text from human text, and says how sure it is.", "detect");
   app.set_version_flag("--version", "detect " + std::string(experiment::version()));
+  app.footer("Example: detect score essays/");
   app.require_subcommand(1);
   Shared shared;
   std::map<const CLI::App*, Command> commands;

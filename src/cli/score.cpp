@@ -3,9 +3,9 @@
 #include <format>
 #include <iostream>
 
-#include "cli/commands.hpp"
+#include "cli/streaming.hpp"
+#include "detect/base/hash.hpp"
 #include "detect/base/log.hpp"
-#include "detect/base/progress.hpp"
 #include "detect/corpus/reader.hpp"
 #include "detect/experiment/model.hpp"
 #include "detect/report/class_report.hpp"
@@ -15,14 +15,13 @@
 namespace detect::cli {
 namespace {
 
-struct Arguments {
+struct Arguments : StreamArguments {
   std::string model = "default";
   std::string format;
-  fs::path out;
   fs::path report;
   std::string prompt;
   bool no_cache = false;
-  std::vector<std::string> inputs;
+  bool all_members = false;
 };
 
 std::string choose_format(const Arguments& arguments) {
@@ -61,46 +60,49 @@ std::string read_prompt(const std::string& input) {
 ExitCode score(const Arguments& arguments, const Shared& shared) {
   shared.refuse_settings();
   const std::string format = choose_format(arguments);
-  const corpus::Reading reading = shared.reading(arguments.out);
-  corpus::require_not_input(reading.output, arguments.inputs);
+  if (format == "raid" && (arguments.resume || !arguments.shard.empty()))
+    throw UsageError("a RAID file is one JSON array, which cannot be written in parts; give --format jsonl");
   const store::Bundle bundle = experiment::open_bundle(arguments.model);
+  const std::string prompt = arguments.prompt.empty() ? "" : read_prompt(arguments.prompt);
+  StreamJob job(arguments, shared,
+                {{"model", {bundle.name(), bundle.hash()}},
+                 {"format", format},
+                 {"prompt", hash_hex(prompt)},
+                 {"all_members", arguments.all_members}});
   std::optional<report::ClassReport> pages;
   if (!arguments.report.empty()) pages.emplace(arguments.report, bundle, arguments.inputs);
-  std::optional<AtomicFile> file;
-  if (!arguments.out.empty()) file.emplace(arguments.out);
   experiment::Model model(bundle, shared.runtime, choose_cache(arguments));
-  if (!arguments.prompt.empty()) model.leave_out(read_prompt(arguments.prompt));
+  if (!arguments.prompt.empty()) model.leave_out(prompt);
+  if (arguments.all_members) model.run_all_members();
 
-  if (file && format == "csv") file->stream() << "\uFEFF";  // Or Excel would misread every accent.
-  report::ScoreWriter writer(file ? file->stream() : std::cout, format);
-  Progress progress("scoring", "documents");
-  size_t rows = 0;
-  size_t failed = 0;
+  const bool to_file = !arguments.out.empty();
+  report::ScoreWriter writer(job.stream(), format);
+  if (job.opens_the_results()) {
+    if (to_file && format == "csv") job.stream() << "\uFEFF";  // Or Excel would misread every accent.
+    writer.open();
+  }
   bool flagged = false;
-  experiment::ScoreStream stream(
-      model, [&](const experiment::ScoreRow& row, const corpus::Document& document) {
-        if (pages) pages->add(row, document.text);
-        if (!file) progress.clear();
-        writer.write(row);
-        progress.advance();
-        ++rows;
-        flagged |= row.verdict == stats::Verdict::likely_machine;
-        if (row.failed() && ++failed <= log::kMostWarnings && (file || format != "table"))
-          log::warn(std::format("{}: {}", row.id, row.reason));
-      });
-  corpus::read_documents(
-      arguments.inputs, [&](corpus::Document&& document) { stream.add(std::move(document)); }, reading);
-  stream.flush();
+  job.run("scoring", experiment::batch_bytes(), [&](std::span<const corpus::Document> documents) {
+    const auto rows = model.score(documents);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const experiment::ScoreRow& row = rows[i];
+      if (pages) pages->add(row, documents[i].text);
+      writer.write(row);
+      flagged |= row.verdict == stats::Verdict::likely_machine;
+      job.count(!row.failed(), row.failed(), to_file || format != "table" ? row.id + ": " + row.reason : "");
+    }
+  });
+  const auto [documents, failed, written, digest] = job.tally();
   for (const fs::path& earlier : {arguments.out, pages ? arguments.report / "index.html" : fs::path()}) {
-    if (failed == rows && fs::is_regular_file(earlier))
+    if (written == 0 && failed > 0 && fs::is_regular_file(earlier))
       throw Error(std::format("no input could be read, so {} was left as it was", earlier.string()));
   }
   writer.finish();
-  if (file) file->commit();
+  job.commit();
   if (pages) pages->finish();
   if (flagged && format == "table")
     log::info("likely_machine is a reason to look closer, never proof: some human writing gets it too");
-  if (failed > 0) log::warn(std::format("{} of {} documents could not be read or scored", failed, rows));
+  if (failed > 0) log::warn(std::format("{} of {} documents could not be read or scored", failed, documents));
   return failed > 0 ? kSomeUnreadable : kDone;
 }
 
@@ -117,10 +119,14 @@ Command score_command(CLI::App& app) {
                  "submission files")
       ->check(CLI::IsMember({"table", "jsonl", "csv", "raid", "pan"}));
   app.add_option("--out,-o", arguments->out, "Write to this file");
-  app.add_option("--report", arguments->report, "Also write pages for a teacher into this folder");
+  arguments->declare(app);
+  app.add_option("--report", arguments->report, "Also write pages for a teacher into this folder")
+      ->excludes("--shard", "--resume");
   app.add_option("--prompt", arguments->prompt,
                  "A file with the assignment's own text, which is then not scored");
   app.add_flag("--no-cache", arguments->no_cache, "Keep no scores for a later run");
+  app.add_flag("--all-members", arguments->all_members,
+               "Run every member on every document, even where the others settle its verdict");
   app.add_option("INPUT", arguments->inputs, "Essays, zip archives, data sets, folders, or - for stdin")
       ->required();
   return [arguments](const Shared& shared) { return score(*arguments, shared); };

@@ -26,13 +26,17 @@ corpus::Reading Shared::reading(const fs::path& out) const {
   return reading;
 }
 
-DocumentOutput::DocumentOutput(const fs::path& out, const std::vector<std::string>& inputs) {
-  corpus::require_not_input(out.empty() ? corpus::Reading{}.output : out, inputs);
+void require_json_lines(const fs::path& out) {
   if (out.empty()) return;
   const corpus::Format format = corpus::format_of(out);
   if ((format != corpus::Format::json_lines && format != corpus::Format::unnamed) || out.extension() == ".gz")
     throw UsageError("--out " + out.string() + " gets JSON Lines; end it in .jsonl");
-  file_.emplace(out);
+}
+
+DocumentOutput::DocumentOutput(const fs::path& out, const std::vector<std::string>& inputs) {
+  corpus::require_not_input(out.empty() ? corpus::Reading{}.output : out, inputs);
+  require_json_lines(out);
+  if (!out.empty()) file_.emplace(out);
 }
 
 std::ostream& DocumentOutput::stream() { return file_ ? file_->stream() : std::cout; }

@@ -5,7 +5,7 @@ pkg_check_modules(parquet REQUIRED IMPORTED_TARGET GLOBAL parquet)
 
 detect_layer(corpus
   SOURCES artifacts.cpp byte_stream.cpp column_mapper.cpp dataset.cpp document.cpp file_reader.cpp filters.cpp known_sets.cpp near_duplicates.cpp
-          path_tags.cpp preprocessing.cpp reader.cpp records.cpp sampling.cpp splitting.cpp
+          path_tags.cpp preprocessing.cpp reader.cpp records.cpp sampling.cpp shard.cpp splitting.cpp
           essays/archive.cpp essays/converter.cpp essays/names.cpp essays/pandoc.cpp essays/pdf.cpp essays/pdf_lines.cpp
           formats/conllu.cpp formats/delimited.cpp formats/json.cpp formats/parquet.cpp
   PUBLIC detect_text

@@ -80,6 +80,7 @@ class FileReader {
       give(std::move(document), student);
     };
     const bool converts = format == Format::document || format == Format::pdf;
+    if (converts && !reading_.converts) return give_tagged({.id = name, .place = name});
     if (converts || format == Format::text ||
         (format == Format::unnamed && !holds_json_lines(stream.peek()))) {
       std::string content =

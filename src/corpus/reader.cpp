@@ -8,6 +8,7 @@
 #include "corpus/essays/essays.hpp"
 #include "corpus/file_reader.hpp"
 #include "detect/base/error.hpp"
+#include "detect/store/resumable_file.hpp"
 
 namespace detect::corpus {
 namespace {
@@ -26,7 +27,10 @@ void read_path(const fs::path& path, std::vector<fs::path>& ancestors, const Vis
     if (!ancestors.empty() && fs::equivalent(path, reading.output, failure)) return;
     return read_file_of_documents(path, ancestors.size(), visit, reading);
   }
-  if (!ancestors.empty() && fs::exists(path / kReportMark, failure)) return;
+  if (!ancestors.empty() &&
+      (fs::exists(path / kReportMark, failure) ||
+       (path.extension() == ".partial" && fs::exists(path / store::ResumableFile::kStateFile, failure))))
+    return;
   if (path.extension() == ".pages")
     return visit(failed(path, advice_for(".pages")));  // Older ones are folders.
   const fs::path real = fs::canonical(path, failure);

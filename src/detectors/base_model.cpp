@@ -3,6 +3,7 @@
 #include <format>
 #include <ranges>
 
+#include "detect/detectors/kinds.hpp"
 #include "detect/nn/cost.hpp"
 #include "detect/store/bundle.hpp"
 #include "detect/store/model_files.hpp"
@@ -22,9 +23,18 @@ BaseModel BaseModel::pin(const std::string& model, const std::string& revision) 
   return base;
 }
 
-fs::path BaseModel::fetch() const {
+fs::path BaseModel::download() const {
   const auto names = std::views::keys(checksums);
-  fs::path folder = store::Hub::from_environment().fetch(model, revision, {names.begin(), names.end()});
+  return store::Hub::from_environment().fetch(model, revision, {names.begin(), names.end()});
+}
+
+void download_base_model(const store::Bundle& bundle) {
+  if (const Json& fitted = bundle.manifest().at("fitted"); fitted.contains("base"))
+    fitted["base"].get<BaseModel>().download();
+}
+
+fs::path BaseModel::fetch() const {
+  fs::path folder = download();
   for (const auto& [file, checksum] : checksums) {
     if (store::file_checksum(folder / file) == checksum) continue;
     throw store::DownloadError(std::format(

@@ -14,7 +14,8 @@ struct BaseModel {
   std::map<std::string, std::string> checksums;
 
   static BaseModel pin(const std::string& model, const std::string& revision);  // Fetches it.
-  fs::path fetch() const;                                                       // Checks its files too.
+  fs::path download() const;
+  fs::path fetch() const;  // Checks its files too.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaseModel, model, revision, checksums)
 

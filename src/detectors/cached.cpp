@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "detect/base/hash.hpp"
+#include "detect/base/parallel.hpp"
 #include "detect/store/journal.hpp"
 
 namespace detect::detectors {
@@ -46,8 +47,8 @@ class Cached final : public Detector {
     }
     for (size_t first = 0, end = 0; first < missing.size();
          first = end) {  // A stopped run loses only a moment's work.
-      constexpr size_t kWordsAtOnce = 4000;
-      for (size_t words = 0; end < missing.size() && words < kWordsAtOnce; ++end)
+      constexpr size_t kWordsOfAThread = 6000;
+      for (size_t words = 0; end < missing.size() && words < kWordsOfAThread * thread_count(); ++end)
         words += count_words(missing[end]);
       add(std::span(missing).subspan(first, end - first));
     }

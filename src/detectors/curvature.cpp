@@ -57,7 +57,7 @@ learn::LinearModel fit_combination(const OnePass& pass, const CurvatureOptions& 
                                    std::span<const corpus::Sample> samples) {
   learn::Rows rows;
   std::vector<bool> machine;
-  in_chunks(samples, 64, "language model", [&](std::span<const corpus::Sample> some) {
+  in_chunks(samples, 256, "language model", [&](std::span<const corpus::Sample> some) {
     const auto found = pass.measure(passages_of(some), options.statistics, options.layers);
     for (size_t i = 0; i < found.size(); ++i) {
       if (std::isnan(found[i][0])) continue;

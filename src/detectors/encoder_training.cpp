@@ -3,6 +3,7 @@
 #include <format>
 
 #include "detect/base/error.hpp"
+#include "detect/base/hash.hpp"
 #include "detect/base/log.hpp"
 #include "detect/base/progress.hpp"
 #include "detect/stats/calibration.hpp"
@@ -71,11 +72,15 @@ class FineTuning {
         trainer_(nn::load_trainer(
             base_, training.runtime, warm_up_tokens(tokenizer_),
             {options_.labels, options_.frozen_layers, options_.dropout, options_.weight_decay, training.seed,
-             options_.per_token, options_.linear_head, options_.ranking_weight})),
+             options_.per_token, options_.linear_head, options_.ranking_weight, training.team})),
         state_{training.run} {}
 
   Json run() {
     resume();
+    if (!training_.team.agrees_on(hash64(state_.run, state_.step)))
+      throw UsageError(
+          "the processes differ in their config, data or checkpoint; give each the same, with --out in a "
+          "shared folder");
     auto batches = epoch(0);
     const size_t per_epoch = batches.size();
     const size_t total = per_epoch * options_.epochs;
@@ -86,13 +91,15 @@ class FineTuning {
       step(batches[state_.step % per_epoch], total);
       const bool evaluates = state_.step % evaluate_every == 0 || state_.step == total;
       if (evaluates) evaluate(total);
-      if (evaluates || state_.step % options_.checkpoint_every == 0)
+      if (training_.team.leads() && state_.step < total &&
+          (evaluates || state_.step % options_.checkpoint_every == 0))
         trainer_->save_checkpoint(latest_, Json(state_).dump());
       progress.advance();
     }
     if (state_.step < total)
       log::info(std::format("stopped early: no better AUROC in {} evaluations", options_.patience));
-    trainer_->load_checkpoint(best_);
+    if (!training_.team.leads()) return {};
+    if (state_.history[state_.best()].step != state_.step) trainer_->load_checkpoint(best_);
     trainer_->save(training_.folder, options_.quantize);
     write_file(training_.folder / "tokenizer.json", text::tokenizer_json(base_));
     return {{"base_checksum", store::file_checksum(base_ / store::weight_files(base_)[0])},
@@ -167,11 +174,14 @@ class FineTuning {
       if (++counts[example.machine ? 1 : 0] > options_.evaluation_texts / 2) continue;
       samples.push_back({example.prose.between(0, example.prose.words()), &example});
     }
-    const auto scores = reader().scores(passages_of(samples));
+    auto [next, end] = training_.team.share_of(samples.size());
+    std::vector<float> scores(samples.size());
+    for (const Score& score : reader().scores(passages_of(std::span(samples).subspan(next, end - next))))
+      scores[next++] = score.value;
+    training_.team.sum(scores);
     std::vector<stats::Scored> scored;
     scored.reserve(samples.size());
-    for (size_t i = 0; i < samples.size(); ++i)
-      scored.push_back({scores[i].value, samples[i].example->machine});
+    for (size_t i = 0; i < samples.size(); ++i) scored.push_back({scores[i], samples[i].example->machine});
     double loss = 0;
     for (const auto [score, machine] : scored)
       loss -= std::log(stats::sigmoid(machine ? score : -score)) / scored.size();
@@ -183,7 +193,8 @@ class FineTuning {
       ++state_.plateaus;
     log::info(std::format("step {} of {}: training loss {:.4f}, validation AUROC {:.4f}", now.step, total,
                           now.loss, now.auroc));
-    if (state_.best() + 1 == state_.history.size()) trainer_->save_checkpoint(best_, "");
+    if (training_.team.leads() && state_.step < total && state_.best() + 1 == state_.history.size())
+      trainer_->save_checkpoint(best_, "");
   }
 
   EncoderOptions options_;
@@ -192,7 +203,8 @@ class FineTuning {
   text::Tokenizer tokenizer_;
   std::unique_ptr<nn::Trainer> trainer_;
   State state_;
-  Splicer splicer_{training_.data.train};
+  Splicer splicer_{
+      std::span(training_.data.train).first(options_.splice_share > 0 ? training_.data.train.size() : 0)};
   fs::path latest_ = training_.checkpoints / "latest.safetensors";
   fs::path best_ = training_.checkpoints / "best.safetensors";
 };

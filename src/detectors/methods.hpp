@@ -7,6 +7,7 @@ namespace detect::detectors {
 Kind encoder_kind();
 std::vector<Kind> curvature_kinds();
 std::vector<Kind> perturbation_kinds();
+Kind probe_kind();
 Kind published_kind();
 Kind stylometry_kind();
 Kind tfidf_svm_kind();

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "detect/base/options.hpp"
-#include "detect/base/parallel.hpp"
 #include "detectors/windows.hpp"
 
 namespace detect::detectors {
@@ -105,7 +104,7 @@ OnePass::OnePass(const fs::path& folder, size_t max_tokens, const nn::Runtime& r
                  const fs::path& observer)
     : tokenizer_(folder),
       model_(nn::load_language_model(folder, runtime, warm_up_tokens(tokenizer_), observer)),
-      window_(std::min(max_tokens, model_->max_tokens()) - tokenizer_.frame_size()) {
+      window_(std::min(max_tokens, model_->max_tokens())) {
   if (!observer.empty() && warm_up_tokens(text::Tokenizer(observer)) != warm_up_tokens(tokenizer_))
     throw UsageError(R"("options.observer" must have the tokenizer of "options.base")");
 }
@@ -113,15 +112,7 @@ OnePass::OnePass(const fs::path& folder, size_t max_tokens, const nn::Runtime& r
 learn::Rows OnePass::measure(std::span<const text::Passage> passages,
                              const std::vector<std::string>& statistics,
                              std::span<const size_t> layers) const {
-  std::vector<std::vector<text::Token>> tokens(passages.size());
-  parallel_for(passages.size(), [&](size_t i) { tokens[i] = tokenizer_.encode(passages[i].text); });
-  std::vector<nn::Sequence> sequences;
-  std::vector<size_t> owners;
-  for (size_t i = 0; i < passages.size(); ++i) {
-    for (const auto window : cut_windows(tokens[i], window_, tokenizer_.opening_size() == 0 ? 1 : 0))
-      sequences.push_back(tokenizer_.frame(window));
-    owners.resize(sequences.size(), i);
-  }
+  const auto [sequences, owners] = causal_windows(tokenizer_, passages, window_);
   std::vector<nn::Reading> judged(passages.size());
   const auto windows = model_->read(sequences, layers);
   for (size_t i = 0; i < windows.size(); ++i) {

@@ -12,7 +12,7 @@ std::array<std::string, 3> kin_of(const corpus::Example& example) {
 
 }  // namespace
 
-Splicer::Splicer(const std::vector<corpus::Example>& examples) {
+Splicer::Splicer(std::span<const corpus::Example> examples) {
   for (const corpus::Example& example : examples) {
     for (const std::string& kin : kin_of(example)) by_kin_[{kin, example.machine}].push_back(&example);
   }

@@ -9,7 +9,7 @@ namespace detect::detectors {
 // Makes texts that change their writer part of the way through.
 class Splicer {
  public:
-  explicit Splicer(const std::vector<corpus::Example>& examples);
+  explicit Splicer(std::span<const corpus::Example> examples);
 
   // Two or three parts, about as long in all as the sample; or the sample alone, if it is short.
   std::vector<corpus::Sample> splice(const corpus::Sample& sample, Random& random) const;

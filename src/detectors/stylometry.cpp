@@ -48,12 +48,14 @@ class Stylometry final : public PassageDetector {
 
   // The votes' log-odds, with half a tree more on each side so that they stay finite.
   std::vector<double> score_passages(std::span<const text::Passage> passages) const override {
-    std::vector<double> scores(passages.size());
-    parallel_for(passages.size(), [&](size_t i) {
-      const double votes = forest_.trees() * forest_.probability(measure(passages[i].text, options_,
-                                                                         reference_, parser_.get()));
-      scores[i] = std::log((votes + 0.5) / (forest_.trees() - votes + 0.5));
-    });
+    learn::Rows rows(passages.size());
+    parallel_for(rows.size(),
+                 [&](size_t i) { rows[i] = measure(passages[i].text, options_, reference_, parser_.get()); });
+    std::vector<double> scores;
+    for (const double share : forest_.probabilities(rows)) {
+      const double votes = forest_.trees() * share;
+      scores.push_back(std::log((votes + 0.5) / (forest_.trees() - votes + 0.5)));
+    }
     return scores;
   }
 

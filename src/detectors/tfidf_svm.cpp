@@ -1,4 +1,6 @@
 // A linear SVM on the TF-IDF of hashed word and character n-grams.
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 
 #include "detect/base/hash.hpp"
@@ -40,14 +42,14 @@ learn::SparseRow count_ngrams(std::string_view passage, const TfidfOptions& opti
       slots.push_back(hash & (options.width() - 1));
     }
   }
-  const auto letters = text::find_code_points(text);
+  const auto letters = text::find_code_points(options.character_ngrams.empty() ? "" : std::string_view(text));
   for (const size_t size : options.character_ngrams) {
     for (size_t first = 0; first + size <= letters.size(); ++first) {
       slots.push_back(hash64(text::Span(letters[first].begin, letters[first + size - 1].end).of(text), size) &
                       (options.width() - 1));
     }
   }
-  std::ranges::sort(slots);
+  hwy::VQSort(slots.data(), slots.size(), hwy::SortAscending());
   learn::SparseRow counts;
   for (const uint32_t slot : slots) {
     if (counts.empty() || counts.back().index != slot) counts.push_back({slot, 0});

@@ -43,8 +43,7 @@ store::Bundle train_further(const store::Bundle& encoder, Config config, const J
   manifest["calibration"] = encoder.manifest().at("calibration");
   manifest["options"]["base"] = encoder.name();
   store::BundleWriter copy(writer.checkpoints() / "encoder");
-  for (const auto& file : manifest.at("files").items())
-    write_file(copy.folder() / file.key(), read_file(trained.folder() / file.key()));
+  copy.add_files_of(trained);
   publish(copy, manifest, runtime);
   return store::Bundle(writer.checkpoints() / "encoder");
 }

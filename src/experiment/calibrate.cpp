@@ -58,8 +58,7 @@ void require_enough(size_t essays, double fpr, const std::map<std::string, size_
 
 void write_copy(store::BundleWriter& writer, const store::Bundle& bundle, const Json& manifest,
                 std::vector<uint64_t> essays) {
-  for (const auto& file : manifest.at("files").items())
-    write_file(writer.folder() / file.key(), read_file(bundle.folder() / file.key()));
+  writer.add_files_of(bundle);
   std::ranges::copy(bundle.validated_on(), std::back_inserter(essays));
   writer.add_fingerprints(bundle.members().empty() ? bundle.trained_on() : std::vector<uint64_t>{},
                           std::move(essays));

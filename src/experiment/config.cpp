@@ -3,6 +3,7 @@
 #include <format>
 #include <set>
 
+#include "detect/base/log.hpp"
 #include "detect/base/options.hpp"
 #include "detect/store/hub.hpp"
 
@@ -47,8 +48,11 @@ Json read_extending(const fs::path& file, int depth) {
 }  // namespace
 
 Json read_config(const fs::path& file) {
+  const fs::path shipped = shipped_files() / file;
+  const bool is_shipped = !fs::exists(file) && file.native().starts_with("configs/") && fs::exists(shipped);
+  if (is_shipped) log::info("using " + shipped.string());
   try {
-    return read_extending(file, 0);
+    return read_extending(is_shipped ? shipped : file, 0);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }

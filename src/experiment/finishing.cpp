@@ -5,6 +5,7 @@
 #include "detect/base/log.hpp"
 #include "detect/base/progress.hpp"
 #include "detect/experiment/model.hpp"
+#include "detect/fusion/weights.hpp"
 #include "detect/learn/logistic.hpp"
 #include "experiment/loading.hpp"
 
@@ -31,17 +32,22 @@ std::vector<stats::Observation> observe(const detectors::Detector& detector,
                                         std::span<const corpus::Example> examples, const Config& config) {
   const size_t passage_words = config.preprocessing.passage_words;
   std::vector<stats::Observation> observations;
-  in_chunks(examples, 48, "validating", [&](std::span<const corpus::Example> some) {
+  in_chunks(examples, 256, "validating", [&](std::span<const corpus::Example> some) {
     std::vector<detectors::Passages> documents;
     for (const auto& example : some) documents.push_back(example.prose.passages(passage_words));
     const auto scores = detector.score(documents);
+    std::vector<size_t> humans;
     for (size_t i = 0; i < some.size(); ++i) {
+      if (!some[i].machine && std::isfinite(scores[i].value)) humans.push_back(i);
+    }
+    const auto stretches = score_stretches(detector, fusion::pick(documents, humans),
+                                           fusion::pick(scores, humans), passage_words);
+    for (size_t i = 0, next = 0; i < some.size(); ++i) {
       if (!std::isfinite(scores[i].value)) continue;
       auto& seen = observations.emplace_back(scores[i].value, some[i].machine, some[i].prose.words(),
                                              some[i].document.tag(config.thresholds.domain_tag));
       if (seen.machine) continue;
-      const auto stretches = score_stretches(detector, {&documents[i], 1}, {&scores[i], 1}, passage_words);
-      for (const auto& [passage, score] : stretches[0]) seen.passages.push_back({score, passage.words});
+      for (const auto& [passage, score] : stretches[next++]) seen.passages.push_back({score, passage.words});
     }
   });
   return observations;

@@ -167,8 +167,8 @@ Json decisions_of(const fusion::FusionFit& fit, const fusion::Votes& votes,
   std::vector<stats::Observation> observations(votes.size());
   for (size_t i = 0; i < votes.size(); ++i) {
     const auto& [logits, machine, words, slice] = votes[i];
-    observations[i] = {combine(fusion::pick(logits, fit.chosen), words), machine, words,
-                       documents[i].tag(config.thresholds.domain_tag)};
+    observations[i] = {cascaded(combine, fit.cascade, fusion::pick(logits, fit.chosen), words), machine,
+                       words, documents[i].tag(config.thresholds.domain_tag)};
   }
   Json decisions;
   fit_decisions(observations, config, decisions);
@@ -186,6 +186,7 @@ Json summarize(const fusion::FusionFit& fit, const fusion::FusionOptions& option
                {"objective", {{options.objective, fit.objective}}}};
   for (const auto& weights : fit.longer_weights) summary["longer_weights"].push_back(by_name(weights));
   if (options.method == "stacking" && fit.learner.is_null()) summary["intercept"] = fit.intercept;
+  if (!fit.cascade.costly.empty()) summary["cascade"] = fit.cascade;
   for (Json& band : decisions["thresholds"]["bands"]) band.erase("human_scores");
   for (const char* key : {"calibration", "thresholds", "validation"}) summary[key] = decisions[key];
   return summary;
@@ -202,9 +203,12 @@ Json fuse(FuseJob job, const nn::Runtime& runtime) {
   config.options = options;
   std::vector<Member> members = open_members(job.members);
   std::vector<NamedBundle> bundles;
+  std::vector<std::string> names;
   for (const Member& member : members) {
     if (member.bundle) bundles.push_back({member.name, *member.bundle});
+    names.push_back(member.name);
   }
+  check_cascade(options, names);
   const bool all_bundles = bundles.size() == members.size();
   if (job.out && !all_bundles)
     throw UsageError("a score file cannot score new text, so --out needs members that are all bundles");
@@ -223,7 +227,8 @@ Json fuse(FuseJob job, const nn::Runtime& runtime) {
   Validation validation =
       without_training_texts(all_bundles ? from_recipe(config) : from_files(config), members);
   fusion::Votes votes = collect_votes(members, validation, options);
-  const fusion::FusionFit fit = fit_on_chosen_texts(votes, validation.documents, options);
+  fusion::FusionFit fit = fit_on_chosen_texts(votes, validation.documents, options);
+  fit.cascade = fit_cascade(votes, fit, options, names);
   if (!writer)
     return summarize(fit, options, members, decisions_of(fit, votes, validation.documents, config));
   for (const auto& [name, bundle] : fusion::pick(bundles, fit.chosen))

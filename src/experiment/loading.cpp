@@ -26,7 +26,8 @@ void run_self_test(const detectors::Detector& detector, const Json& cases,
   for (const Json& one : cases) {
     const double expected = one.at("score");
     const double found = score_of(detector, one.at("text"));
-    if (calibration.slope * std::abs(found - expected) <= 1 + 0.3 * std::abs(calibration.logit(expected)))
+    if (std::abs(found - expected) <=
+        0.02 + (1 + 0.3 * std::abs(calibration.logit(expected))) / calibration.slope)
       continue;
     throw Error(
         std::format("the bundle {} fails its self-test: a text scores {:.3f}, not {:.3f}; restore the "
@@ -61,12 +62,9 @@ Error damaged_manifest(const store::Bundle& bundle, const Json::exception& cause
 std::unique_ptr<detectors::Detector> load_tested(const store::Bundle& bundle, const nn::Runtime& runtime,
                                                  const detectors::Cache& cache) {
   return fusion::load_detector(bundle, [&](const store::Bundle& method) {
-    const auto load = [method, runtime, name = bundle.name()] {
+    const auto explaining = [method, name = bundle.name()](const auto& work) {
       try {
-        auto detector = load_method(method, runtime);
-        if (const Json& manifest = method.manifest(); manifest.contains("self_test"))
-          run_self_test(*detector, manifest["self_test"], manifest.at("calibration"), method.folder());
-        return detector;
+        return work();
       } catch (const Json::exception& error) {
         throw damaged_manifest(method, error);
       } catch (const store::DownloadError& error) {
@@ -74,7 +72,19 @@ std::unique_ptr<detectors::Detector> load_tested(const store::Bundle& bundle, co
                                 error.what(), name));
       }
     };
-    return cache.folder.empty() ? load() : detectors::with_cache(cache, method, runtime, load);
+    const auto load = [=] {
+      return explaining([&] {
+        auto detector = load_method(method, runtime);
+        if (const Json& manifest = method.manifest(); manifest.contains("self_test"))
+          run_self_test(*detector, manifest["self_test"], manifest.at("calibration"), method.folder());
+        return detector;
+      });
+    };
+    if (cache.folder.empty()) return load();
+    // A cascade may first need it far into a run.
+    if (bundle.manifest().value(Json::json_pointer("/fitted/cascade/open_share"), 0.0) > 0)
+      explaining([&] { detectors::download_base_model(method); });
+    return detectors::with_cache(cache, method, runtime, load);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "detect/base/parallel.hpp"
 #include "detect/base/progress.hpp"
+#include "detect/corpus/batches.hpp"
 #include "detect/store/hub.hpp"
 #include "detect/text/disguises.hpp"
 #include "detect/text/unicode.hpp"
@@ -17,12 +18,12 @@ template <class Row>
 std::vector<Row> score_all(const Model& model, std::span<const corpus::Document> documents) {
   std::vector<Row> rows;
   Progress progress("scoring", "documents", documents.size());
-  ScoreStream stream(model, [&](const Row& row, const corpus::Document&) {
-    rows.push_back(row);
-    progress.advance();
+  corpus::Batches batches(batch_bytes(), [&](std::span<const corpus::Document> some) {
+    std::ranges::move(model.score(some), std::back_inserter(rows));
+    progress.advance(some.size());
   });
-  for (const corpus::Document& document : documents) stream.add(document);
-  stream.flush();
+  for (const corpus::Document& document : documents) batches.add(document);
+  batches.flush();
   return rows;
 }
 
@@ -156,19 +157,7 @@ void Model::fill(ScoreRow& row, const corpus::Document& document, const corpus::
   row.verdict = std::max(*row.verdict, stats::Verdict::inconclusive);
 }
 
-void ScoreStream::add(corpus::Document document) {
-  constexpr size_t kBatchBytes = 64 << 10;  // Some ten of a network's batches.
-  constexpr size_t kBatchDocuments = 512;
-  waiting_bytes_ += waiting_.emplace_back(std::move(document)).text.size();
-  if (waiting_bytes_ >= kBatchBytes || waiting_.size() >= kBatchDocuments) flush();
-}
-
-void ScoreStream::flush() {
-  const auto rows = model_.score(waiting_);
-  for (size_t i = 0; i < rows.size(); ++i) emit_(rows[i], waiting_[i]);
-  waiting_.clear();
-  waiting_bytes_ = 0;
-}
+size_t batch_bytes() { return (size_t{128} << 10) * thread_count(); }
 
 Outcomes outcomes_of(const Model& model, std::span<const corpus::Document> documents) {
   return score_all<Outcome>(model, documents);

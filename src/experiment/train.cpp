@@ -39,13 +39,14 @@ using ReadDocuments = std::function<std::vector<corpus::Document>(const corpus::
 
 // The config and the output are checked before the documents are read.
 void train_detector(const ReadDocuments& read, Config config, const fs::path& out, const nn::Runtime& runtime,
-                    const fs::path& cache) {
+                    const fs::path& cache, const nn::Team& team = {}) {
   const detectors::Kind& kind = detectors::find_kind(config.kind);
   config.options = kind.complete(config.options);
   const corpus::DataOptions data_options = corpus::parse_data_options(config.data);
   const Augmentation augmentation(config.augment, runtime);
   const Tutoring tutoring(config, runtime);
-  store::BundleWriter writer(out);
+  std::optional<store::BundleWriter> writer;
+  if (team.leads()) writer.emplace(out);
 
   corpus::Dataset data =
       corpus::split_examples(corpus::choose_examples(read(data_options), data_options, config.preprocessing),
@@ -63,26 +64,28 @@ void train_detector(const ReadDocuments& read, Config config, const fs::path& ou
                         data.validation.size()));
 
   Json manifest = start_manifest(config);
-  manifest["fitted"] = kind.fit(config.options, {data, sampler, runtime, config.seed, writer.folder(),
-                                                 writer.checkpoints(), run_hash(manifest, data)});
-  writer.add_fingerprints(trained_on, fingerprints(data.validation));
+  const store::BundleWriter::Places places(out);
+  manifest["fitted"] = kind.fit(config.options, {data, sampler, runtime, config.seed, places.work,
+                                                 places.checkpoints, run_hash(manifest, data), team});
+  if (!writer) return;
+  writer->add_fingerprints(trained_on, fingerprints(data.validation));
   // The saved weights are the ones calibrated, since storing them in 8 bits moves the scores a little.
   const auto observations =
-      observe(*load_tested(writer.seal(manifest), runtime, {cache}), data.validation, config);
+      observe(*load_tested(writer->seal(manifest), runtime, {cache}), data.validation, config);
   fit_decisions(observations, config, manifest);
-  publish(writer, manifest, runtime);
+  publish(*writer, manifest, runtime);
   log::info("wrote " + out.string());
 }
 
 }  // namespace
 
-void train(Config config, const fs::path& out, const nn::Runtime& runtime) {
+void train(Config config, const fs::path& out, const nn::Runtime& runtime, const nn::Team& team) {
   if (config.kind == "parser") return train_parser(std::move(config), out);
   if (config.kind == "adaptation") return adapt(std::move(config), out, runtime);
   const auto read = [](const corpus::DataOptions& options) {
     return corpus::read_data(options.paths, options.columns);
   };
-  train_detector(read, std::move(config), out, runtime, {});
+  train_detector(read, std::move(config), out, runtime, {}, team);
 }
 
 void train_on(std::vector<corpus::Document> documents, Config config, const fs::path& out,

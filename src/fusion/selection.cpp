@@ -33,10 +33,10 @@ Clustering cluster(const learn::Rows& points, const learn::Point& settings, cons
 
 std::vector<size_t> select_members(const Votes& votes, const FusionOptions& options) {
   const SelectOptions& select = options.select;
-  const std::vector<double> alone = objectives_alone(votes, options);
-  std::vector<size_t> members(alone.size());
+  std::vector<size_t> members(votes[0].logits.size());
   std::iota(members.begin(), members.end(), 0);
   if (select.by == "none") return members;
+  const std::vector<double> alone = objectives_alone(votes, options);
   std::erase_if(members, [&](size_t member) { return alone[member] < select.min_objective; });
   if (members.empty())
     throw Error(std::format("the best member's {} is {:.3f}; lower options.select.min_objective",

@@ -1,7 +1,10 @@
 #include "detect/learn/forest.hpp"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "detect/base/error.hpp"
@@ -30,6 +33,19 @@ struct Mass {
 };
 
 using Classes = std::array<std::vector<uint32_t>, 2>;  // The human rows, and the machine rows.
+
+// A value and its row, as an integer that sorts as the pair does.
+struct Keyed {
+  static uint64_t of(float value, uint32_t row) {
+    return uint64_t{flipped(std::bit_cast<uint32_t>(value + 0.F)) ^ kSign} << 32 | row;
+  }
+  static float value(uint64_t key) { return std::bit_cast<float>(flipped((key >> 32) ^ kSign)); }
+  static uint32_t row(uint64_t key) { return key; }
+
+ private:
+  static constexpr uint32_t kSign = 1U << 31;
+  static uint32_t flipped(uint32_t bits) { return (bits & kSign) != 0 ? bits ^ ~kSign : bits; }
+};
 
 class TreeGrower {
  public:
@@ -97,19 +113,22 @@ class TreeGrower {
     random_.shuffle(features_);
     Split best;
     for (const int16_t feature : features_) {
-      sorted_.clear();
-      for (const uint32_t row : rows) sorted_.emplace_back(columns_[feature][row], row);
-      std::ranges::sort(sorted_);
-      if (sorted_.front().first == sorted_.back().first) continue;  // A constant feature is not a try.
+      sorted_.resize(rows.size());
+      std::ranges::transform(rows, sorted_.begin(),
+                             [&](uint32_t row) { return Keyed::of(columns_[feature][row], row); });
+      hwy::VQSort(sorted_.data(), sorted_.size(), hwy::SortAscending());
+      if (Keyed::value(sorted_.front()) == Keyed::value(sorted_.back()))
+        continue;  // A constant feature is not a try.
       Mass left;
       for (size_t count = 1; count + options_.min_leaf <= sorted_.size(); ++count) {
-        left += masses_[sorted_[count - 1].second];
-        const float below = sorted_[count - 1].first;
-        const float above = sorted_[count].first;
+        left += masses_[Keyed::row(sorted_[count - 1])];
+        const float below = Keyed::value(sorted_[count - 1]);
+        const float above = Keyed::value(sorted_[count]);
         if (count < options_.min_leaf || below == above) continue;
         const double impurity = left.impurity() + (total - left).impurity();
+        if (!(impurity < best.impurity)) continue;
         const float middle = std::midpoint(below, above);
-        if (impurity < best.impurity) best = {impurity, feature, middle < above ? middle : below};
+        best = {impurity, feature, middle < above ? middle : below};
       }
       if (--left_to_try == 0) break;
     }
@@ -121,7 +140,7 @@ class TreeGrower {
   Random random_;
   std::vector<Mass> masses_;
   std::vector<int16_t> features_;
-  std::vector<std::pair<float, uint32_t>> sorted_;
+  std::vector<uint64_t> sorted_;
   std::vector<Node> nodes_;
 };
 
@@ -189,15 +208,40 @@ void Forest::save(store::TensorWriter& writer) const {
 }
 
 double Forest::probability(std::span<const double> features) const {
-  double sum = 0;
-  for (size_t node : roots_) {
-    while (features_[node] >= 0) {
-      node =
-          static_cast<float>(features[features_[node]]) <= values_[node] ? node + 1 : right_children_[node];
+  return probabilities({{features.begin(), features.end()}})[0];
+}
+
+// A tree at a time, which then stays in the cache, and several rows at once, whose steps do not wait for each
+// other.
+std::vector<double> Forest::probabilities(const Rows& rows) const {
+  constexpr size_t kRowsOfATask = 2048;
+  constexpr size_t kTogether = 8;
+  std::vector<double> shares(rows.size());
+  parallel_for((rows.size() + kRowsOfATask - 1) / kRowsOfATask, [&](size_t task) {
+    const size_t end = std::min(rows.size(), (task + 1) * kRowsOfATask);
+    for (const uint32_t root : roots_) {
+      for (size_t first = task * kRowsOfATask; first < end; first += kTogether) {
+        std::array<uint32_t, kTogether> nodes;
+        nodes.fill(root);
+        const size_t count = std::min(kTogether, end - first);
+        for (bool descends = true; std::exchange(descends, false);) {
+          for (size_t i = 0; i < count; ++i) {
+            const uint32_t node = nodes[i];
+            const bool splits = features_[node] >= 0;
+            const uint32_t goes_left =
+                static_cast<float>(rows[first + i][std::max<int>(features_[node], 0)]) <= values_[node];
+            const uint32_t child =
+                goes_left * (node + 1) + (1 - goes_left) * right_children_[node];  // Without a branch.
+            nodes[i] += splits * (child - node);
+            descends |= splits;
+          }
+        }
+        for (size_t i = 0; i < count; ++i) shares[first + i] += values_[nodes[i]];
+      }
     }
-    sum += values_[node];
-  }
-  return sum / roots_.size();
+  });
+  for (double& share : shares) share /= roots_.size();
+  return shares;
 }
 
 }  // namespace detect::learn

@@ -55,6 +55,18 @@ LinearModel fit_logistic(const Rows& rows, const std::vector<bool>& machine, std
   return {{solution.data(), solution.data() + width}, solution[width]};
 }
 
+LinearModel fit_least_squares(const Rows& rows, std::span<const double> targets) {
+  const Eigen::Index width = rows.front().size();
+  Eigen::MatrixXd design = Eigen::MatrixXd::Ones(rows.size(), width + 1);
+  for (size_t i = 0; i < rows.size(); ++i)
+    design.row(i).head(width) = Eigen::RowVectorXd::Map(rows[i].data(), width);
+  Eigen::MatrixXd normal = design.transpose() * design;
+  normal.diagonal().array() += 1e-9;  // Settles constant features.
+  const Eigen::VectorXd solution =
+      normal.ldlt().solve(design.transpose() * Eigen::VectorXd::Map(targets.data(), targets.size()));
+  return {{solution.data(), solution.data() + width}, solution[width]};
+}
+
 stats::Calibration fit_platt(std::span<const stats::Scored> scored) {
   constexpr double kLeastSlope = 1e-9;
   Rows rows;

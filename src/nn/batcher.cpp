@@ -2,9 +2,20 @@
 #include <numeric>
 
 #include "detect/base/error.hpp"
+#include "detect/base/parallel.hpp"
 #include "nn/backend.hpp"
 
 namespace detect::nn {
+namespace {
+
+// The first of `order`, which runs from long to short, that fit the budget when padded.
+std::span<const size_t> take(std::span<const size_t> order, std::span<const Sequence> sequences,
+                             size_t budget) {
+  return order.first(
+      std::clamp<size_t>(budget / std::max<size_t>(1, sequences[order[0]].size()), 1, order.size()));
+}
+
+}  // namespace
 
 Batch Batcher::batch(std::span<const Sequence> sequences) const {
   for (const Sequence& sequence : sequences) {
@@ -23,20 +34,31 @@ Batch Batcher::warm_up(Sequence tokens) const {
   return exact.batch({&tokens, 1});
 }
 
-void Batcher::for_each(std::span<const Sequence> sequences,
-                       const std::function<void(const Batch&, std::span<const size_t>)>& run) const {
-  const size_t budget = device.is_cpu() ? 1536 : 16384;  // On a CPU, the activations should stay in cache.
-  const at::NoGradGuard no_gradients;
+void Batcher::for_each(std::span<const Sequence> sequences, const Run& run) const {
+  constexpr size_t kTokensOfAThread = 768;
   std::vector<size_t> order(sequences.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](size_t i) { return sequences[i].size(); });
-  for (size_t first = 0; first < order.size();) {
-    const size_t fitting = std::max<size_t>(1, budget / std::max<size_t>(1, sequences[order[first]].size()));
-    const std::span indices(&order[first], std::min(fitting, order.size() - first));
+  const auto run_on = [&](std::span<const size_t> indices) {
+    const at::NoGradGuard no_gradients;
     std::vector<Sequence> chosen;
     for (const size_t i : indices) chosen.push_back(sequences[i]);
     run(batch(chosen), indices);
-    first += indices.size();
+  };
+  std::vector<std::span<const size_t>> batches;
+  for (std::span<const size_t> left = order; side_by_side && !left.empty();)
+    left = left.subspan(batches.emplace_back(take(left, sequences, kTokensOfAThread)).size());
+  if (batches.size() >= 3 * thread_count())
+    return parallel_for(batches.size(), [&](size_t i) { run_on(batches[i]); });
+  for (std::span<const size_t> left = order; !left.empty();) {
+    const auto indices = take(left, sequences, most_tokens);
+    try {
+      run_on(indices);
+      left = left.subspan(indices.size());
+    } catch (const c10::OutOfMemoryError&) {
+      if (indices.size() == 1) throw;
+      most_tokens = indices.size() / 2 * sequences[indices[0]].size();
+    }
   }
 }
 

@@ -51,23 +51,28 @@ class Writer final : public SpanFiller {
   Writer(const T5Architecture& architecture, const Runtime& runtime, const Weights& weights)
       : architecture_(architecture),
         batcher_(static_cast<const Architecture&>(architecture), runtime),
-        network_(architecture, make_builder(runtime, weights)) {}
+        network_(architecture, make_builder(runtime, weights)) {
+    batcher_.side_by_side = false;  // The first batch makes the cache.
+  }
 
   size_t max_tokens() const override { return architecture_.max_tokens(); }
 
   std::vector<Sequence> write(std::span<const Prompt> prompts, size_t top_k) const override {
-    const bool on_cpu = batcher_.device.is_cpu();
-    const size_t most_prompts = on_cpu ? 96 : 512;  // On a CPU, one block of the int8 products.
-    const size_t cache_bytes = size_t{on_cpu ? 640U : 4096U} << 20;
+    const size_t cache_bytes = size_t{batcher_.device.is_cpu() ? 640U : 4096U} << 20;
     const size_t token_bytes =
         architecture_.decoder_layers * 2 * architecture_.heads * architecture_.head_width * sizeof(float);
     std::vector<Sequence> outputs;
     for (size_t first = 0, end = 0; first < prompts.size(); first = end) {
-      for (size_t bytes = 0; end < std::min(prompts.size(), first + most_prompts) && bytes < cache_bytes;
+      for (size_t bytes = 0; end < std::min(prompts.size(), first + most_prompts_) && bytes < cache_bytes;
            ++end)
         bytes += token_bytes * (prompts[end].input.size() + prompts[end].most_tokens);
-      std::ranges::move(write_together(prompts.subspan(first, end - first), top_k),
-                        std::back_inserter(outputs));
+      try {
+        std::ranges::move(write_together(prompts.subspan(first, end - first), top_k),
+                          std::back_inserter(outputs));
+      } catch (const c10::OutOfMemoryError&) {
+        if (end - first == 1) throw;
+        most_prompts_ = (std::exchange(end, first) - first) / 2;
+      }
     }
     return outputs;
   }
@@ -123,6 +128,8 @@ class Writer final : public SpanFiller {
   T5Architecture architecture_;
   Batcher batcher_;
   T5 network_;
+  mutable size_t most_prompts_ =
+      batcher_.device.is_cpu() ? 96 : 512;  // On a CPU, one block of the int8 products.
 };
 
 }  // namespace

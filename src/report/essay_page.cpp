@@ -42,6 +42,7 @@ std::string branches(const ScoreRow& row, const ModelFacts& model) {
       {"fusion", "Several checks together"}};
   std::string items;
   for (const experiment::BranchScore& branch : row.branches) {
+    if (std::isnan(branch.score)) continue;
     const auto found = looks_at.find(model.kinds.at(branch.name));
     const size_t lean = std::ranges::count_if(std::array{0.1, 0.35, 0.65, 0.9},
                                               [&](double edge) { return branch.probability > edge; });

@@ -54,6 +54,7 @@ std::string page(const Results& results) {
 void write_rows(std::ostream& out, const std::string& format, const Bench& bench,
                 const experiment::Run& run) {
   ScoreWriter writer(out, format);
+  writer.open();
   for (size_t i = 0; i < run.test.size(); ++i) {
     if (!run.test[i].missing || format != "jsonl")
       writer.write({run.test[i], bench.test.items()[i].id, "", {}, {}, run.fitted.value("model", "")});

@@ -2,7 +2,6 @@
 
 #include <format>
 
-#include "detect/base/error.hpp"
 #include "detect/base/log.hpp"
 #include "detect/corpus/reader.hpp"
 #include "report/escape.hpp"
@@ -39,7 +38,9 @@ std::string json_line(const Json& row) { return row.dump(-1, ' ', false, Json::e
 
 }  // namespace
 
-ScoreWriter::ScoreWriter(std::ostream& out, std::string format) : out_(out), format_(std::move(format)) {
+ScoreWriter::ScoreWriter(std::ostream& out, std::string format) : out_(out), format_(std::move(format)) {}
+
+void ScoreWriter::open() {
   if (format_ == "table") out_ << std::format(kTableLine, "verdict", "probability", "words", "document");
   if (format_ == "csv") out_ << corpus::kScoreColumns << ",student\r\n";
   if (format_ == "raid") out_ << '[';
@@ -57,7 +58,6 @@ void ScoreWriter::write(const ScoreRow& row) {
     abstained_ += row.probability ? 0 : 1;
   }
   ++rows_;
-  if (!out_.flush()) throw Error("cannot write the results; is the disk full?");
 }
 
 void ScoreWriter::finish() {

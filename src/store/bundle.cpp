@@ -9,7 +9,7 @@
 
 namespace detect::store {
 
-fs::path shipped_models() { return fs::canonical("/proc/self/exe").parent_path().parent_path() / "models"; }
+fs::path shipped_models() { return shipped_files() / "models"; }
 
 std::string file_checksum(const fs::path& path) { return hash_hex(MappedFile(path).bytes()); }
 

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,14 +31,18 @@ Bundle write_manifest(const fs::path& folder, Json manifest) {
   return Bundle(folder);
 }
 
+void copy_files(const Bundle& bundle, const fs::path& folder) {
+  for (const auto& file : bundle.manifest().at("files").items())
+    write_file(folder / file.key(), read_file(bundle.folder() / file.key()));
+}
+
 // Copies the member with its own members, linked or not. Returns the entry that names it.
 Json copy_member(const Bundle& member, const fs::path& parent, const std::string& name) {
   const fs::path relative = fs::path("members") / name;
   const fs::path folder = parent / relative;
   fs::create_directories(folder);
   Json manifest = member.manifest();
-  for (const auto& file : manifest["files"].items())
-    write_file(folder / file.key(), read_file(member.folder() / file.key()));
+  copy_files(member, folder);
   for (size_t i = 0; i < member.members().size(); ++i) {
     manifest["members"][i] = copy_member(member.members()[i], folder, manifest["members"][i]["name"]);
   }
@@ -49,47 +51,44 @@ Json copy_member(const Bundle& member, const fs::path& parent, const std::string
 
 }  // namespace
 
-BundleWriter::BundleWriter(const fs::path& destination)
-    : destination_(fs::weakly_canonical(fs::absolute(destination))) {
-  if (!destination_.has_filename()) destination_ = destination_.parent_path();
-  work_ = destination_.string() + ".partial";
-  const bool foreign_work = fs::exists(work_) && !fs::is_directory(checkpoints());
-  if (foreign_work || (fs::exists(destination_) && !holds_only_a_bundle(destination_))) {
+BundleWriter::Places::Places(const fs::path& out)
+    : destination((fs::weakly_canonical(fs::absolute(out)) / "").parent_path()) {}
+
+BundleWriter::BundleWriter(const fs::path& destination) : places_(destination) {
+  const bool foreign_work = fs::exists(folder()) && !fs::is_directory(checkpoints());
+  if (foreign_work || (fs::exists(places_.destination) && !holds_only_a_bundle(places_.destination))) {
     throw UsageError(std::format("{} holds files that are not a bundle's; choose another --out",
-                                 (foreign_work ? work_ : destination_).string()));
+                                 (foreign_work ? folder() : places_.destination).string()));
   }
   std::error_code failure;
   fs::create_directories(checkpoints(), failure);
   if (failure) throw Error(std::format("cannot write {}: {}", destination.string(), failure.message()));
-  lock_ = open(work_.c_str(), O_RDONLY | O_CLOEXEC);
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
-    throw Error(
-        std::format("another run is writing {}; wait for it, or choose another --out", destination.string()));
-  }
-  for (const auto& entry : fs::directory_iterator(work_)) {
+  lock_.emplace(folder(), destination);
+  for (const auto& entry : fs::directory_iterator(folder())) {
     if (entry.path() != checkpoints()) fs::remove_all(entry.path());
   }
 }
 
 BundleWriter::~BundleWriter() {
   std::error_code ignored;
-  if (fs::is_empty(checkpoints(), ignored)) fs::remove_all(work_, ignored);
-  close(lock_);
+  if (fs::is_empty(checkpoints(), ignored)) fs::remove_all(folder(), ignored);
 }
 
 void BundleWriter::require_apart(const Bundle& other) const {
-  if (lies_within(other.folder(), destination_))
+  if (lies_within(other.folder(), places_.destination))
     throw UsageError(std::format("--out {} would replace {}, which this run reads; choose another",
-                                 destination_.string(), other.name()));
+                                 places_.destination.string(), other.name()));
   for (const Bundle& member : other.members()) require_apart(member);
 }
 
+void BundleWriter::add_files_of(const Bundle& other) const { copy_files(other, folder()); }
+
 void BundleWriter::add_member(const std::string& name, const Bundle& member, bool link) {
+  require_apart(member);
   members_.push_back(link ? Json{{"name", name},
-                                 {"path", fs::relative(member.folder(), work_).string()},
+                                 {"path", fs::relative(member.folder(), folder()).string()},
                                  {"hash", member.hash()}}
-                          : copy_member(member, work_, name));
+                          : copy_member(member, folder(), name));
 }
 
 void BundleWriter::add_fingerprints(std::vector<uint64_t> trained_on,
@@ -101,7 +100,7 @@ void BundleWriter::add_fingerprints(std::vector<uint64_t> trained_on,
   TensorWriter writer;
   writer.add("trained_on", trained_on);
   writer.add("validated_on", validated_on);
-  writer.write(work_ / "fingerprints.safetensors");
+  writer.write(folder() / "fingerprints.safetensors");
 }
 
 Bundle BundleWriter::seal(const Json& manifest) const {
@@ -109,18 +108,18 @@ Bundle BundleWriter::seal(const Json& manifest) const {
   sealed.update(manifest);
   sealed["members"] = members_;
   sealed["files"] = Json::object();
-  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(work_), {})) {
+  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder()), {})) {
     if (fs::is_regular_file(path) && path.filename() != "manifest.json")
       sealed["files"][path.filename().string()] = file_checksum(path);
   }
-  return write_manifest(work_, sealed);
+  return write_manifest(folder(), sealed);
 }
 
 void BundleWriter::commit() {
   fs::remove_all(checkpoints());
-  const fs::path replaced = std::format("{}.{}.replaced", destination_.string(), getpid());
-  if (fs::exists(destination_)) fs::rename(destination_, replaced);
-  fs::rename(work_, destination_);
+  const fs::path replaced = std::format("{}.{}.replaced", places_.destination.string(), getpid());
+  if (fs::exists(places_.destination)) fs::rename(places_.destination, replaced);
+  fs::rename(folder(), places_.destination);
   fs::remove_all(replaced);
 }
 

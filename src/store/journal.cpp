@@ -38,6 +38,7 @@ void Journal::add(std::span<const std::pair<uint64_t, std::vector<double>>> entr
     entries_[key] = numbers;
   }
   fs::create_directories(file_.parent_path());
+  const FolderLock lock(file_.parent_path());  // Appends may interleave on a network's file system.
   if (!(std::ofstream(file_, std::ios::app) << lines << std::flush))
     throw Error(std::format("cannot write {}; is the disk full?", file_.string()));
 }

@@ -131,6 +131,65 @@ TEST_F(Methods, AStackerThatMemorizesGetsThresholdsFromOtherTexts) {
   expect_error("calibrate --model boosted --out stylometry validation.jsonl", 2, "would replace");
 }
 
+TEST_F(Methods, AProbeLearnsFromAFrozenModelInAnyPrecision) {
+  link("gpt2", fixture("gpt2"));
+  const std::string train =
+      "train configs/probe.json --data train.jsonl --set options.base=gpt2 --set options.epochs=10 --set "
+      "options.units=32 --out probe ";
+  expect_error(train, 2, "at most 2");
+  succeed(train + "--set options.layers=1");
+  EXPECT_GT(auroc("probe"), 0.9);
+  write_lines("odd.jsonl", {{{"text", "a"}}});
+  const auto exact = succeed("score --model probe --precision fp32 test.jsonl odd.jsonl").rows();
+  const auto quick = succeed("score --model probe test.jsonl").rows();
+  EXPECT_EQ(exact.back()["status"], "too_short");
+  for (size_t i = 0; i < quick.size(); ++i)
+    EXPECT_NEAR(quick[i]["probability"], exact.at(i)["probability"], 0.1);
+  EXPECT_NEAR(succeed("score --model probe test.jsonl --shard 100/100 --threads 1").rows().at(0)["score"],
+              quick.back()["score"], 1e-5);
+}
+
+TEST_F(Methods, ACascadeSkipsAMemberAndKeepsItsBound) {
+  for (const std::string kind : {"tfidf_svm", "stylometry"})
+    succeed(std::format("train configs/{0}.json --data train.jsonl --out {0}", kind));
+  write_labelled("validation.jsonl", 1000, 3);
+  const std::string fuse =
+      R"(fuse --data validation.jsonl tfidf_svm stylometry --set options.method=average --set options.space=logit --out both --set )";
+  succeed(fuse + R"('options.cascade.members=["tfidf_svm"]')");
+  const auto rows = succeed("score --model both validation.jsonl").rows();
+  const auto full = succeed("score --model both --all-members validation.jsonl").rows();
+  size_t skipped = 0;
+  size_t changed = 0;
+  size_t false_flags = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    ASSERT_TRUE(full.at(i)["branches"]["tfidf_svm"]["score"].is_number());
+    const bool skips = rows[i]["branches"]["tfidf_svm"]["score"].is_null();
+    EXPECT_EQ(rows[i]["score"] != full[i]["score"], skips);
+    skipped += skips;
+    changed += (rows[i]["verdict"] == "likely_machine") != (full[i]["verdict"] == "likely_machine");
+    false_flags += i % 2 == 0 && rows[i]["verdict"] == "likely_machine";
+  }
+  EXPECT_GT(skipped, 100);
+  EXPECT_NEAR(1000.0 - skipped, 1000 * manifest("both")["fitted"]["cascade"]["open_share"].get<double>(),
+              1.5);
+  EXPECT_LE(changed, 10);
+  EXPECT_LE(false_flags, 1);  // Of 500, no more may lie above a threshold that bounds 1%.
+  expect_error(fuse + R"('options.cascade.members=["svm"]')", 2, "in the cascade");
+  expect_error(fuse + R"('options.cascade.members=["tfidf_svm","stylometry"]')", 2, "fewer than all");
+}
+
+TEST_F(Methods, SavingAFusionNeverReplacesItsMember) {
+  for (const std::string name : {"both", "other"})
+    succeed("train configs/tfidf_svm.json --data train.jsonl --out out/bundles/" + name);
+  write_labelled("fresh.jsonl", 300, 5);
+  scratch.write(
+      "config.json",
+      R"({"data": {"paths": ["fresh.jsonl"]}, "save": ["both"], "fusions": {"both": {"members": ["a", "b"]}},
+    "detectors": {"a": {"model": "out/bundles/both"}, "b": {"model": "out/bundles/other"}}})");
+  EXPECT_EQ(detect("eval config.json --out out").code, 2);
+  EXPECT_EQ(manifest("out/bundles/both")["kind"], "tfidf_svm");
+}
+
 TEST_F(Methods, ModelsAttackTheSameWayEachTime) {
   const std::string text = "They all went home now. Libraries have a public role.";
   write_lines("text.jsonl", {{{"text", text}, {"group", "g"}}});

@@ -9,23 +9,31 @@
 #include "detect/base/random.hpp"
 #include "nn/core/network.hpp"
 #include "nn/core/optimizer.hpp"
+#include "nn/core/t5.hpp"
 
 namespace detect::nn {
 namespace {
 
 at::Device best_device() { return at::detail::getCUDAHooks().deviceCount() > 0 ? at::kCUDA : at::kCPU; }
 
-// A network with random weights, the same on every device.
+// Random weights, the same on every device.
+Builder random_builder(const Architecture& architecture, at::Device device, at::ScalarType type) {
+  at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
+  generator.set_current_seed(1);
+  const auto source = [width = architecture.width](const std::string& name, at::IntArrayRef shape) {
+    return fresh_weights(name, shape) + at::empty(shape).normal_(0, 0.5 / std::sqrt(width));
+  };
+  return {source, float_kernels(type), device};
+}
+
+// A causal family is a language model, unless it is trained.
 struct Network {
   Network(const Architecture& architecture, at::Device device, at::ScalarType type, bool trainable)
       : device(device) {
-    at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
-    generator.set_current_seed(1);
-    const auto source = [&](const std::string& name, at::IntArrayRef shape) {
-      return fresh_weights(name, shape) + at::empty(shape).normal_(0, 0.5 / std::sqrt(architecture.width));
-    };
-    const Builder builder{source, float_kernels(type), device, &parameters, trainable};
-    if (find_family(architecture.family, false).causal) {
+    Builder builder = random_builder(architecture, device, type);
+    builder.parameters = &parameters;
+    builder.trainable = trainable;
+    if (find_family(architecture.family, false).causal && !trainable) {
       decoder.emplace(architecture, builder);
     } else {
       encoder.emplace(architecture, Builders{builder, builder}, builder);
@@ -54,7 +62,9 @@ struct Network {
   void step(const Tensor& logits) {
     std::vector<float> machine(logits.size(0));
     machine[0] = 1;
-    optimizer->step(logits, to_tensor(machine, device), 1e-4);
+    optimizer->forget_gradients();
+    training_loss(logits, to_tensor(machine, device)).backward();
+    optimizer->step(1e-4);
   }
 
   Tensor gradients() const {
@@ -79,34 +89,65 @@ std::vector<Sequence> random_sequences(const std::vector<size_t>& lengths, size_
   return sequences;
 }
 
-bool compare(const std::string& family, at::ScalarType type) {
-  Architecture architecture{family, 1000, 128, 3, 2, 256, 130};
-  architecture.settings = {{"relative_attention", "true"},
-                           {"pos_att_type", "p2c|c2p"},
-                           {"num_key_value_heads", "1"},
-                           {"local_attention", "32"}};
-  const auto sequences = random_sequences({5, 128, 37, 64}, architecture.vocabulary);
-  const bool trains = !find_family(family, false).causal;
-  Network reference(architecture, at::kCPU, at::kFloat, trains);
-  Network checked(architecture, best_device(), type, trains);
+struct Comparison {
+  at::ScalarType type;
   bool agrees = true;
-  const auto report = [&](const char* what, const Tensor& found, const Tensor& expected) {
+
+  void report(const std::string& what, const Tensor& found, const Tensor& expected) {
     const double gap = (found.cpu() - expected).abs().max().item<double>();
     const bool close = gap <= (type == at::kFloat ? 1e-3 : 0.1) * expected.abs().max().item<double>();
-    std::cout << (close ? "ok     " : "FAILED ") << family << ' ' << type << " on " << checked.device << ", "
-              << what << ": " << gap << '\n';
+    std::cout << (close ? "ok     " : "FAILED ") << type << " on " << best_device() << ", " << what << ": "
+              << gap << '\n';
     agrees = agrees && close;
-  };
-  const Tensor expected = reference.forward_singly(sequences);
-  const Tensor found = checked.forward(sequences);
-  report("outputs", found, expected);
-  if (trains) {
+  }
+
+  void compare(const std::string& name, bool trains) {
+    Architecture architecture{name == "twhin-bert" ? "bert" : name, 1000, 128, 3, 2, 256, 130};
+    architecture.settings = {{"relative_attention", "true"},
+                             {"pos_att_type", "p2c|c2p"},
+                             {"num_key_value_heads", "1"},
+                             {"local_attention", "32"},
+                             {"position_embedding_type", name == "twhin-bert" ? "relative_key" : "absolute"}};
+    const auto sequences = random_sequences({5, 128, 37, 64}, architecture.vocabulary);
+    const auto unpadded = random_sequences({64, 64}, architecture.vocabulary);  // These get another kernel.
+    Network reference(architecture, at::kCPU, at::kFloat, trains);
+    Network checked(architecture, best_device(), type, trains);
+    report(name + " without padding", checked.forward(unpadded), reference.forward_singly(unpadded));
+    const Tensor expected = reference.forward_singly(sequences);
+    const Tensor found = checked.forward(sequences);
+    report(name + (trains ? " outputs" : " token statistics"), found, expected);
+    if (!trains) return;
     reference.step(expected);
     checked.step(found);
-    report("gradients", checked.gradients(), reference.gradients());
-    report("outputs after a step", checked.forward(sequences), reference.forward_singly(sequences));
+    report(name + " gradients", checked.gradients(), reference.gradients());
+    report(name + " after a step", checked.forward(sequences), reference.forward_singly(sequences));
   }
-  return agrees;
+
+  void compare_t5(bool gated) {
+    const T5Architecture architecture{{"t5", 1000, 128, 2, 2, 256, 130}, 2, 16, 32, 128, gated};
+    const auto sequences = random_sequences({5, 90, 37}, architecture.vocabulary);
+    const auto decode = [&](at::Device device, at::ScalarType precision) {
+      const T5 network(architecture, random_builder(architecture, device, precision));
+      T5::Cache cache(sequences, 3);
+      network.encode(Batch(sequences, device), std::vector<size_t>{0, 1, 2}, cache);
+      std::vector<Tensor> logits(3);
+      for (int64_t i = 0; i < 3; ++i)
+        logits[i] = network.next_logits(std::vector<T5::Step>{{0, i, 7}, {2, i, 9 + i}}, cache);
+      return at::cat(logits).log_softmax(1);
+    };
+    report(gated ? "flan-t5 steps" : "t5 steps", decode(best_device(), type), decode(at::kCPU, at::kFloat));
+  }
+};
+
+bool compare_all(at::ScalarType type) {
+  Comparison comparison{type};
+  for (const Family& family : families()) {
+    comparison.compare(family.name, true);
+    if (family.causal) comparison.compare(family.name, false);
+  }
+  comparison.compare("twhin-bert", true);
+  for (const bool gated : {false, true}) comparison.compare_t5(gated);
+  return comparison.agrees;
 }
 
 double tokens_a_second(const std::string& job, at::ScalarType type, size_t count, size_t length) {
@@ -138,12 +179,8 @@ int main(int argc, char** argv) try {
     return 0;
   }
   if (words != std::vector<std::string>{"compare"}) return 2;
-  int failures = 0;
-  for (const char* family : {"bart", "bert", "deberta", "deberta-v2", "distilbert", "electra", "gpt2",
-                             "llama", "mobilebert", "modernbert", "qwen2", "roberta", "xlnet"}) {
-    for (const auto type : {at::kFloat, at::kBFloat16}) failures += detect::nn::compare(family, type) ? 0 : 1;
-  }
-  return failures > 0 ? 1 : 0;
+  const bool in_fp32 = detect::nn::compare_all(at::kFloat);
+  return detect::nn::compare_all(at::kBFloat16) && in_fp32 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -3,6 +3,7 @@
 #include <hwy/targets.h>
 
 #include "nn/backend.hpp"
+#include "nn/core/block.hpp"
 #include "nn/cpu/panel.hpp"
 #include "nn/cpu/tuned_kernels.hpp"
 
@@ -102,7 +103,7 @@ TEST_P(FastKernels, BiasedAndCachedAttentionAgree) {
     const auto attend = [&](const Kernels& kernels) {
       return kernels.attend(projected, batch, 2, Attention::full, bias);
     };
-    EXPECT_LT(error(attend(*int8_kernels()), attend(*plain)), 1e-5);
+    EXPECT_LT(error(attend(*int8_kernels()), attend(*plain)), 1e-3);
     for (const Tensor& given : {bias, Tensor()}) {
       const auto recall = [&](const Kernels& kernels) {
         return kernels.recall(projected.slice(0, 0, 3).slice(1, 0, 2 * width), memory, reaches, 2, given);
@@ -110,6 +111,36 @@ TEST_P(FastKernels, BiasedAndCachedAttentionAgree) {
       EXPECT_LT(error(recall(*int8_kernels()), recall(*plain)), 1e-5);
     }
   }
+}
+
+TEST_P(FastKernels, IntegerAttentionAgreesWhetherFlatOrPeaked) {
+  const std::vector sequences{Sequence(1), Sequence(601), Sequence(32), Sequence(13)};
+  const Batch batch(sequences, at::kCPU);
+  for (const int64_t width : {1, 7, 32, 72, 128}) {
+    for (const auto attention : {Attention::full, Attention::causal, Attention::first_token}) {
+      // Equal values are the likeliest to overflow a sum.
+      for (const Tensor& projected :
+           {normal({647, 6 * width}), normal({647, 6 * width}) * 3, at::zeros({647, 6 * width}) - 2})
+        EXPECT_LT(error(int8_kernels()->attend(projected, batch, 2, attention, {}),
+                        plain->attend(projected, batch, 2, attention, {})),
+                  3e-3)
+            << width;
+    }
+  }
+}
+
+TEST_P(FastKernels, NormsAgree) {
+  const Tensor rows = normal({70, 45}) * 3 + 20;
+  for (const LayerNorm& norm : {LayerNorm{normal({45}), normal({45}), 1e-5},
+                                LayerNorm{normal({45}), {}, 0.5, LayerNorm::Type::root_mean_square}})
+    EXPECT_LT(error(int8_kernels()->normalize(rows, norm), plain->normalize(rows, norm)), 1e-5);
+}
+
+TEST(Dropout, DropsItsShareAndKeepsTheMean) {
+  seed_device(at::kCPU, 1);
+  const Tensor kept = drop_out(at::zeros({50001, 4}) + 1, 0.3);
+  EXPECT_THAT(to_vector((kept == 0).to(at::kFloat).mean(0)), testing::Each(testing::FloatNear(0.3, 0.01)));
+  EXPECT_NEAR(kept.mean().item<double>(), 1, 0.01);
 }
 
 TEST(Int8Panel, NeverFallsBackOnAGeneralKernel) {

@@ -1,3 +1,5 @@
+#include <c10/core/CPUAllocator.h>
+
 #include "detect/nn/classifier.hpp"
 #include "detect/nn/runtime.hpp"
 #include "detect/store/safetensors.hpp"
@@ -6,6 +8,28 @@
 namespace detect::test {
 
 using testing::FloatNear, testing::Pointwise;
+
+// Makes libtorch fail for large tensors as it does on a full GPU.
+class ScarceMemory final : public c10::Allocator {
+ public:
+  ScarceMemory() { c10::SetCPUAllocator(this); }
+  ~ScarceMemory() override { c10::SetCPUAllocator(plain_); }
+
+  c10::DataPtr allocate(size_t bytes) override {
+    refusals += bytes > most ? 1 : 0;
+    TORCH_CHECK_WITH(OutOfMemoryError, bytes <= most, "out of memory");
+    return plain_->allocate(bytes);
+  }
+  void copy_data(void* to, const void* from, size_t count) const override {
+    default_copy_data(to, from, count);
+  }
+
+  size_t most = SIZE_MAX;
+  size_t refusals = 0;
+
+ private:
+  c10::Allocator* plain_ = c10::GetCPUAllocator();
+};
 
 class Encoders : public testing::TestWithParam<std::string> {
  protected:
@@ -42,6 +66,38 @@ TEST_P(Encoders, Int8IsCloseAndIgnoresNeighboursAndThreads) {
   const auto classifier = load("int8");
   for (size_t i = 0; i < sequences.size(); ++i)
     EXPECT_NEAR(classifier->logits({&sequences[i], 1})[0], together[i], 1e-5);
+}
+
+TEST_P(Encoders, Int8GivesTheSameWhenEachThreadHasItsOwnBatches) {
+  nn::set_threads(2);
+  const auto classifier = load("int8");
+  const auto few = classifier->logits(sequences);
+  std::vector<nn::Sequence> many(100 * sequences.size());
+  for (size_t i = 0; i < many.size(); ++i) many[i] = sequences[i % sequences.size()];
+  const auto found = classifier->logits(many);
+  for (size_t i = 0; i < many.size(); ++i) ASSERT_NEAR(found[i], few[i % few.size()], 1e-5);
+}
+
+TEST_P(Encoders, BatchesShrinkWhenMemoryRunsOut) {
+  std::vector<nn::Sequence> many;
+  std::vector<float> machine;
+  for (size_t i = 0; i < 120; ++i) {
+    many.push_back(sequences[i % sequences.size()]);
+    machine.push_back(i % 2);
+  }
+  static ScarceMemory memory;  // Tensors name their allocator for as long as they live.
+  const auto run = [&](size_t most_bytes) {
+    const auto trained = trainer("fp32");
+    memory.most = most_bytes;
+    std::vector<float> found = trained->logits(many);
+    for (size_t step = 0; step < 3; ++step) found.push_back(trained->step(step, many, machine, 0.003));
+    memory.most = SIZE_MAX;
+    return found;
+  };
+  const auto expected = run(SIZE_MAX);
+  memory.refusals = 0;
+  EXPECT_THAT(run(200'000), Pointwise(FloatNear(1e-4), expected));
+  EXPECT_GE(memory.refusals, 2);
 }
 
 TEST_P(Encoders, TrainAsPyTorchDoes) {

@@ -24,9 +24,9 @@ def write_lines(path: Path, documents: list[Document]) -> Path:
     return path
 
 
-def read_shuffled(folder: Path) -> list[Document]:
+def read_shuffled(data: Path) -> list[Document]:
     documents: list[Document] = []
-    for path in sorted(folder.glob("*.jsonl.gz")):
+    for path in sorted(data.glob("*.jsonl.gz")) if data.is_dir() else [data]:
         with gzip.open(path, "rt", encoding="utf-8") as file:
             documents += map(json.loads, file)
     random.Random(1).shuffle(documents)
@@ -40,7 +40,7 @@ def run_lines(*command: object, given: str = "") -> list[Any]:
 
 def make_bundle(folder: Path, kind: str, **options: Any) -> Path:
     """A bundle around published weights that reads raw text. An encoder gets one step, and so a head."""
-    folder.mkdir()
+    folder.mkdir(parents=True, exist_ok=True)
     texts = [
         {
             "text": f"This is text number {i}, which has just enough words in it for one span to be masked.",
@@ -53,7 +53,7 @@ def make_bundle(folder: Path, kind: str, **options: Any) -> Path:
         options |= {"epochs": 1, "quantize": False}
     data = {"paths": [str(write_lines(folder / "data.jsonl", texts))]}
     config = {"kind": kind, "preprocessing": {"normalize": False}, "data": data, "options": options}
-    write_json(folder / "config.json", config | {"thresholds": {"fpr": 0.99}})
+    write_json(folder / "config.json", config | {"calibration": "none", "thresholds": {"fpr": 0.99}})
     run_lines(DETECT, "train", folder / "config.json", "--out", folder / "bundle", "--quiet")
     return folder / "bundle"
 

@@ -11,6 +11,8 @@ namespace fs = std::filesystem;
 
 fs::path cache_folder();  // The same as the set-up scripts use. Empty if there is no home.
 
+fs::path shipped_files();  // Holds models/, configs/ and examples/: the checkout, or PREFIX/share/detect.
+
 bool lies_within(const fs::path& inner, const fs::path& outer);  // Or is the same. Neither need exist.
 
 std::string read_file(const fs::path& path);
@@ -36,6 +38,19 @@ class AtomicFile {
 };
 
 void remove_unfinished_files_on_signals();  // For main: an AtomicFile then leaves nothing after Ctrl-C.
+
+// Keeps other processes that ask for it out of a folder, until it ends or its process does.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder);                 // Waits for its turn.
+  FolderLock(const fs::path& folder, const fs::path& output);  // Throws Error instead, naming the output.
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
 
 // A file's bytes, mapped read-only.
 class MappedFile {

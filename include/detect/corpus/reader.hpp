@@ -17,6 +17,8 @@ struct Reading {
   Columns columns;
   bool names_give_splits =
       false;  // A document with no split takes one from a name such as test.csv or train/.
+  bool converts =
+      true;  // If not, an essay that needs a converter comes without its text. It may change on the way.
 };
 
 // Visits the documents of essays, data sets, archives, folders, hf:// addresses and "-" in order, holding one

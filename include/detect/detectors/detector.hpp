@@ -18,7 +18,7 @@ constexpr double kGaveUp = HUGE_VAL;
 struct Score {
   double value = 0;
   std::vector<double> passages;
-  std::vector<double> members;  // A fusion's members' own scores.
+  std::vector<double> members;  // A fusion's members' own scores. NaN for one that it did not run.
   std::vector<double>
       sentences;  // The log-odds of each passage's `sentences_of`, if the detector gives them.
 };
@@ -28,6 +28,7 @@ class Detector {
   virtual ~Detector() = default;
   virtual std::vector<Score> score(std::span<const Passages> documents) const = 0;
   virtual bool samples() const { return false; }  // If so, another precision draws other samples.
+  virtual void run_all_members() {}               // Switches a cascade off.
 };
 
 Passages sentences_of(const text::Passage& passage);  // They point into it.

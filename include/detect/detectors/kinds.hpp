@@ -5,6 +5,7 @@
 
 #include "detect/corpus/sampling.hpp"
 #include "detect/detectors/detector.hpp"
+#include "detect/nn/team.hpp"
 #include "detect/nn/types.hpp"
 #include "detect/store/bundle.hpp"
 
@@ -18,6 +19,7 @@ struct Training {
   fs::path folder;       // For the bundle's files.
   fs::path checkpoints;  // Outlives an interrupted run.
   std::string run;       // A hash of the config and the data: a checkpoint of another run is not resumed.
+  nn::Team team;         // Only its first process writes. The others' folders are that one's.
 };
 
 // Roughly what a method spends on each word.
@@ -38,6 +40,8 @@ struct Kind {
   std::unique_ptr<Detector> (*load)(const store::Bundle& bundle, const nn::Runtime& runtime);
   Cost (*cost)(const Json& options);
 };
+
+void download_base_model(const store::Bundle& bundle);  // If it names one.
 
 const Kind& find_kind(const std::string& name);  // Throws UsageError.
 

@@ -44,6 +44,7 @@ DETECT_JSON_FIELDS(Config, kind, seed, preprocessing, data, augment, hard_negati
                    thresholds, options)
 
 // Reads a file on top of the one that it "extends". Its relative paths are taken from its own folder.
+// configs/NAME is the shipped one, where the working folder has none.
 Json read_config(const fs::path& file);
 
 Config parse_config(const Json& given);  // Throws UsageError.

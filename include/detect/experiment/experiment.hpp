@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "detect/corpus/shard.hpp"
 #include "detect/experiment/results.hpp"
 #include "detect/nn/types.hpp"
 #include "detect/store/bundle.hpp"
@@ -23,8 +24,9 @@ class Experiment {
   ~Experiment();
 
   const std::string& title() const;
-  std::vector<std::string> inputs() const;                       // The data and the score files.
-  Table plan() const;                                            // The steps, with rough times.
+  std::vector<std::string> inputs() const;    // The data and the score files.
+  Table plan() const;                         // The steps, with rough times.
+  void run_steps(corpus::Shard shard) const;  // Trains and scores its share of them, into the cache.
   std::pair<Bench, Results> run(const fs::path& bundles) const;  // The fusions to save go in that folder.
 
  private:

@@ -26,6 +26,7 @@ class Model {
   void leave_out(std::string prompt);  // Throws UsageError if the bundle reads texts whole.
 
   void skip_passages() { with_passages_ = false; }  // For callers that want scores alone.
+  void run_all_members() { detector_->run_all_members(); }
   const stats::Thresholds& thresholds() const { return thresholds_; }
   const std::string& signature() const { return signature_; }
 
@@ -43,22 +44,7 @@ class Model {
   bool with_passages_ = true;
 };
 
-// Gathers documents into batches of bounded size, and hands on their rows in order.
-class ScoreStream {
- public:
-  using Emit = std::function<void(const ScoreRow&, const corpus::Document&)>;
-
-  ScoreStream(const Model& model, Emit emit) : model_(model), emit_(std::move(emit)) {}
-
-  void add(corpus::Document document);
-  void flush();
-
- private:
-  const Model& model_;
-  Emit emit_;
-  std::vector<corpus::Document> waiting_;
-  size_t waiting_bytes_ = 0;
-};
+size_t batch_bytes();  // How much text to give `score` at once, so that every thread has work.
 
 // With progress shown.
 Outcomes outcomes_of(const Model& model, std::span<const corpus::Document> documents);

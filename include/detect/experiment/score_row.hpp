@@ -9,7 +9,7 @@ namespace detect::experiment {
 
 struct BranchScore {
   std::string name;
-  double score;
+  double score;  // NaN, which is null in JSON, if a cascade did not run it.
   double probability;
 };
 

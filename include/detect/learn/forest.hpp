@@ -24,6 +24,7 @@ class Forest {
   void save(store::TensorWriter& writer) const;
 
   double probability(std::span<const double> features) const;
+  std::vector<double> probabilities(const Rows& rows) const;
   size_t trees() const { return roots_.size(); }
 
  private:

@@ -28,4 +28,6 @@ LinearModel fit_logistic(const Rows& rows, const std::vector<bool>& machine,
 // Platt scaling. Scores that run the wrong way get a slope next to zero, and so a probability of one half.
 stats::Calibration fit_platt(std::span<const stats::Scored> scored);
 
+LinearModel fit_least_squares(const Rows& rows, std::span<const double> targets);
+
 }  // namespace detect::learn

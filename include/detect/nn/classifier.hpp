@@ -4,6 +4,7 @@
 #include <span>
 
 #include "detect/base/files.hpp"
+#include "detect/nn/team.hpp"
 #include "detect/nn/types.hpp"
 
 namespace detect::nn {
@@ -36,12 +37,14 @@ struct TrainerOptions {
   bool per_token = false;
   bool linear_head = false;
   double ranking_weight = 0;
+  Team team;
 };
 
 class Trainer : public Classifier {
  public:
   // One step on one batch; returns its loss. The seed and `number` fix the dropout, so runs resume exactly.
-  // `machine` has a label for each of `all_logits`, end to end.
+  // `machine` has a label for each of `all_logits`, end to end. Every process of a team is given the whole
+  // batch.
   virtual double step(uint64_t number, std::span<const Sequence> batch, const std::vector<float>& machine,
                       double learning_rate) = 0;
 

@@ -11,7 +11,8 @@ class ScoreWriter {
  public:
   ScoreWriter(std::ostream& out, std::string format);
 
-  void write(const experiment::ScoreRow& row);  // Throws Error if the output takes no more.
+  void open();  // Writes what comes before the first row.
+  void write(const experiment::ScoreRow& row);
   void finish();
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -41,17 +42,26 @@ class Bundle {
 // in `checkpoints()` is kept.
 class BundleWriter {
  public:
+  struct Places {
+    explicit Places(const fs::path& out);
+
+    fs::path destination;
+    fs::path work = destination.string() + ".partial";
+    fs::path checkpoints = work / ".checkpoints";
+  };
+
   // Refuses a destination that holds anything but an older bundle.
   explicit BundleWriter(const fs::path& destination);
   BundleWriter(const BundleWriter&) = delete;
   BundleWriter& operator=(const BundleWriter&) = delete;
   ~BundleWriter();
 
-  const fs::path& folder() const { return work_; }
-  fs::path checkpoints() const { return work_ / ".checkpoints"; }
+  const fs::path& folder() const { return places_.work; }
+  const fs::path& checkpoints() const { return places_.checkpoints; }
 
   void require_apart(
       const Bundle& other) const;  // Throws UsageError if committing would replace it, or a member of it.
+  void add_files_of(const Bundle& other) const;
   // A linked member stays where it is, and is named by a relative path; any other is copied in.
   void add_member(const std::string& name, const Bundle& member, bool link);
   void add_fingerprints(std::vector<uint64_t> trained_on, std::vector<uint64_t> validated_on) const;
@@ -61,10 +71,9 @@ class BundleWriter {
   void commit();
 
  private:
-  fs::path destination_;
-  fs::path work_;
+  Places places_;
   Json members_ = Json::array();
-  int lock_ = -1;
+  std::optional<FolderLock> lock_;
 };
 
 fs::path shipped_models();  // The folder that holds `default`, `lite` and `parser`.

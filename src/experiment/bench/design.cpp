@@ -85,6 +85,8 @@ void check_fusion(const FusionDesign& fusion, const std::vector<FusionDesign>& e
         std::set(fusion.members.begin(), fusion.members.end()).size() == fusion.members.size() && count > 1,
         "members", "two or more different detectors");
     require_option(fusion.without.empty() && fusion.shift == 0, "of", R"(given with "without" or "shift")");
+    require_option(!fusion.options.contains("cascade"), "options.cascade",
+                   "left out, since an experiment runs every member; use `fuse`");
     return parse_options<fusion::FusionOptions>(fusion.options, "options").check(count);
   }
   const auto base = std::ranges::find(earlier, fusion.of, &FusionDesign::name);

@@ -99,6 +99,17 @@ struct Experiment::Parts {
     return detector.config && !detector.own_seed ? design.seeds.size() : 1;
   }
 
+  // The steps that do not depend on each other.
+  void for_each_step(
+      const std::function<void(const Splits&, const DetectorDesign&, uint64_t seed)>& visit) const {
+    for (const Splits& splits : sets) {
+      for (const DetectorDesign& detector : detectors) {
+        for (const uint64_t seed : std::span(design.seeds).first(runs_of(detector)))
+          visit(splits, detector, seed);
+      }
+    }
+  }
+
   // `fill` gives one data set's systems.
   Bench gather(const std::function<void(const Splits&, Bench&)>& fill) const {
     Bench whole{.rule = flag_rule(0.5)};
@@ -220,24 +231,30 @@ Table Experiment::plan() const {
               {"Time"}};
   double total = 0;
   size_t test_texts = 0;
-  for (const Splits& splits : parts_->sets) {
-    test_texts += splits.test.size();
-    for (const DetectorDesign& detector : parts_->detectors) {
-      for (const uint64_t seed : std::span(parts_->design.seeds).first(parts_->runs_of(detector))) {
-        for (const auto& [step, seconds] : parts_->workshop(splits).steps(detector, seed)) {
-          table.rows.push_back(
-              {step + ' ' + parts_->step_name(splits, detector, seed), {{.text = rough_time(seconds)}}});
-          total += seconds;
-        }
-      }
+  for (const Splits& splits : parts_->sets) test_texts += splits.test.size();
+  parts_->for_each_step([&](const Splits& splits, const DetectorDesign& detector, uint64_t seed) {
+    for (const auto& [step, seconds] : parts_->workshop(splits).steps(detector, seed)) {
+      table.rows.push_back(
+          {step + ' ' + parts_->step_name(splits, detector, seed), {{.text = rough_time(seconds)}}});
+      total += seconds;
     }
-  }
+  });
   constexpr double kSecondsPerOutcome = 2e-4;  // Of its bootstraps in all the tables.
   const double reporting = kSecondsPerOutcome * test_texts * parts_->design.seeds.size() *
                            (parts_->detectors.size() + parts_->fusions.size());
   table.rows.push_back({"fuse, measure and report", {{.text = rough_time(reporting)}}});
   table.rows.push_back({"in all", {{.text = rough_time(total + reporting)}}});
   return table;
+}
+
+// They are dealt in turn, since neighbours cost about the same.
+void Experiment::run_steps(corpus::Shard shard) const {
+  size_t place = 0;
+  parts_->for_each_step([&](const Splits& splits, const DetectorDesign& detector, uint64_t seed) {
+    if (place++ % shard.count + 1 != shard.number) return;
+    log::info(parts_->step_name(splits, detector, seed));
+    parts_->workshop(splits).run(detector, seed);
+  });
 }
 
 std::pair<Bench, Results> Experiment::run(const fs::path& bundles) const {

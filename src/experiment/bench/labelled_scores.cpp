@@ -49,7 +49,8 @@ Run LabelledScores::score_with_model() {
   read([&](corpus::Document&& document) { documents.push_back(std::move(document)); });
   fitted_on_ = count_fitted_on(documents, {}, {&bundle, 1}, job_.allow_fitted);
   if (fitted_on_ > 0) trained_on_ = count_fitted_on(documents, bundle.trained_on(), {}, true);
-  const Model model(bundle, runtime_);
+  Model model(bundle, runtime_);
+  model.skip_passages();
   Run run{outcomes_of(model, documents), {}, {{"model", model.signature()}}};
   for (size_t i = 0; i < documents.size(); ++i) bench_.test.add(documents[i], run.test[i].words);
   return run;

@@ -105,6 +105,18 @@ fs::path Workshop::bundle_path(const Config& config) const {
   return cache_ / "models" / std::format("{}-{}", config.kind, hash_hex(parts.dump()));
 }
 
+// A run that shares the cache may be training it already.
+void Workshop::train_once(const Config& config, const fs::path& path) const {
+  if (fs::exists(path)) return;
+  const fs::path turn = cache_ / "locks" / path.filename();
+  fs::create_directories(turn);
+  const FolderLock lock(turn);
+  if (fs::exists(path)) return;
+  std::vector<corpus::Document> documents = splits_.train;
+  documents.insert(documents.end(), splits_.validation.begin(), splits_.validation.end());
+  train_on(std::move(documents), config, path, runtime_, cache_);
+}
+
 Run Workshop::run(const DetectorDesign& detector, uint64_t seed) const {
   if (!detector.scores.empty()) {
     ScoreFile file(detector.scores);
@@ -114,11 +126,7 @@ Run Workshop::run(const DetectorDesign& detector, uint64_t seed) const {
             {{"checksum", store::file_checksum(corpus::locate(detector.scores))}}};
   }
   const std::string path = detector.config ? bundle_path(with_seed(detector, seed)).string() : detector.model;
-  if (detector.config && !fs::exists(path)) {
-    std::vector<corpus::Document> documents = splits_.train;
-    documents.insert(documents.end(), splits_.validation.begin(), splits_.validation.end());
-    train_on(std::move(documents), with_seed(detector, seed), path, runtime_, cache_);
-  }
+  if (detector.config) train_once(with_seed(detector, seed), path);
   const store::Bundle bundle = open_bundle(path);
   Model model(bundle, runtime_, {cache_});
   model.skip_passages();

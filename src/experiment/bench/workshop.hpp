@@ -22,6 +22,7 @@ class Workshop {
 
  private:
   fs::path bundle_path(const Config& config) const;
+  void train_once(const Config& config, const fs::path& path) const;
   size_t unscored_words(const DetectorDesign& detector, const std::optional<store::Bundle>& bundle) const;
 
   const Splits& splits_;

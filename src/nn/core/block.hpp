@@ -12,6 +12,8 @@ using PairScores = std::function<Tensor(Tensor& queries, const Tensor& keys, con
 // distance from 1 - longest up, which is as wide as one head or as all.
 Tensor by_distance(const Tensor& rows, const Tensor& table);
 
+Tensor drop_out(const Tensor& rows, double share);
+
 // One transformer layer. An architecture fills it from its own weights' names.
 struct Block {
   std::shared_ptr<const Kernels> kernels;
@@ -37,6 +39,10 @@ struct Block {
   Tensor attend(Tensor rows, Tensor projected, const Batch& batch, Attention attention, double dropout) const;
   Tensor feed(const Tensor& rows, double dropout) const;
   Tensor feed_forward(const Tensor& normed) const;
+
+  // The two steps of `attend`: across the rows, and then for each alone.
+  Tensor mix(Tensor projected, const Batch& batch, Attention attention) const;
+  Tensor join(const Tensor& rows, const Tensor& mixed, double dropout) const;
 };
 
 }  // namespace detect::nn

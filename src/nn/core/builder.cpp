@@ -2,13 +2,6 @@
 
 namespace detect::nn {
 
-Tensor LayerNorm::operator()(const Tensor& rows) const {
-  if (!weight.defined()) return rows;
-  if (type == Type::scale_only) return rows * weight + bias;
-  return type == Type::centered ? at::layer_norm(rows.to(at::kFloat), weight.sizes(), weight, bias, epsilon)
-                                : at::rms_norm(rows, weight.sizes(), weight, epsilon);
-}
-
 Builder Builder::with_biases(bool wanted) const {
   Builder changed = *this;
   changed.biased = wanted;
@@ -31,7 +24,7 @@ Tensor Builder::tensor(const std::string& name, at::IntArrayRef shape) const {
 LayerNorm Builder::norm(const std::string& name, const Architecture& architecture, int64_t width) const {
   if (width == 0) width = architecture.width;
   return {tensor(name + ".weight", {width}), biased ? tensor(name + ".bias", {width}) : Tensor(),
-          architecture.epsilon, norm_type};
+          architecture.epsilon, norm_type, kernels};
 }
 
 std::unique_ptr<Linear> Builder::product(std::vector<Tensor> weights) const {

@@ -12,17 +12,6 @@ namespace detect::nn {
 using WeightSource = std::function<Tensor(const std::string& name, at::IntArrayRef shape)>;
 using Parameters = std::map<std::string, Tensor>;
 
-struct LayerNorm {
-  enum class Type { centered, root_mean_square, scale_only };
-
-  Tensor weight;  // Without one, rows pass unchanged.
-  Tensor bias;
-  double epsilon = 0;
-  Type type = Type::centered;
-
-  Tensor operator()(const Tensor& rows) const;
-};
-
 // Makes a network's layers from named weights.
 struct Builder {
   WeightSource source;

@@ -30,13 +30,14 @@ class FloatLinear final : public Linear {
   at::ScalarType type_;
 };
 
-// Always fp32: GPT-2's logits lie near -100, where bf16 counts in halves.
+// GPT-2's logits lie near -100, where bf16 counts in halves. Without the words' mean, they lie near 0.
 class FloatHead final : public VocabularyHead {
  public:
-  explicit FloatHead(Tensor embeddings) : embeddings_(std::move(embeddings)) {}
+  FloatHead(const Tensor& embeddings, at::ScalarType type)
+      : embeddings_(type == at::kFloat ? embeddings : (embeddings - embeddings.mean(0)).to(type)) {}
 
   Tensor operator()(const Tensor& rows, const Tensor& targets) override {
-    const int64_t block = rows.is_cpu() ? 128 : 4096;
+    const int64_t block = rows.is_cpu() ? 128 : 2048;
     std::vector<Tensor> blocks;
     for (int64_t first = 0; first < rows.size(0); first += block) {
       const Tensor logs = logits(rows.slice(0, first, first + block)).log_softmax(1);
@@ -45,7 +46,9 @@ class FloatHead final : public VocabularyHead {
     return at::cat(blocks);
   }
 
-  Tensor logits(const Tensor& rows) override { return at::linear(rows, embeddings_); }
+  Tensor logits(const Tensor& rows) override {
+    return at::linear(rows.to(embeddings_.dtype()), embeddings_).to(at::kFloat);
+  }
 
  private:
   Tensor embeddings_;
@@ -60,7 +63,7 @@ class FloatKernels final : public Kernels {
   }
 
   std::unique_ptr<VocabularyHead> vocabulary_head(const Tensor& embeddings) const override {
-    return std::make_unique<FloatHead>(embeddings);
+    return std::make_unique<FloatHead>(embeddings, type_);
   }
 
   Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention,
@@ -105,22 +108,36 @@ class FloatKernels final : public Kernels {
 Tensor attend_on_grid(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention,
                       const std::function<Tensor(Tensor& queries, const Tensor& keys)>& extra) {
   const int64_t width = projected.size(1) / 3;
-  auto parts = projected.index_select(0, batch.grid_rows)
+  const bool full =
+      batch.grid_rows.size(0) == batch.offsets.back() && projected.size(0) == batch.offsets.back();
+  auto parts = (full ? projected.contiguous() : projected.index_select(0, batch.grid_rows))
                    .view({batch.first_rows.size(0), -1, 3, heads, width / heads})
                    .transpose(1, 3)
                    .unbind(2);
   const bool causal = attention == Attention::causal;
   std::optional<Tensor> mask;
-  if (!causal) mask = batch.grid_mask;  // Causal attention hides the fillers, which come last, already.
-  if (extra) mask = extra(parts[0], parts[1]).where(batch.grid_mask, -INFINITY);
+  // Causal attention hides the fillers, which come last, already. A GPU's fastest kernel takes no mask.
+  if (!causal && !full) mask = batch.grid_mask;
+  if (extra) mask = extra(parts[0], parts[1]).where(batch.grid_mask, -INFINITY).contiguous();
   if (attention == Attention::first_token) {
     parts[0] = parts[0].slice(2, 0, 1);
-    mask = mask->slice(2, 0, 1);
+    if (mask) mask = mask->slice(2, 0, 1);
   }
   const Tensor mixed = at::scaled_dot_product_attention(parts[0], parts[1], parts[2], mask, 0, causal)
                            .transpose(1, 2)
                            .reshape({-1, width});
-  return attention == Attention::first_token ? mixed : mixed.index_select(0, batch.grid_cells);
+  return attention == Attention::first_token || full ? mixed : mixed.index_select(0, batch.grid_cells);
+}
+
+Tensor LayerNorm::operator()(const Tensor& rows) const {
+  if (!weight.defined()) return rows;
+  return type == Type::scale_only ? rows * weight + bias : kernels->normalize(rows, *this);
+}
+
+Tensor Kernels::normalize(const Tensor& rows, const LayerNorm& norm) const {
+  return norm.type == LayerNorm::Type::centered
+             ? at::layer_norm(rows.to(at::kFloat), norm.weight.sizes(), norm.weight, norm.bias, norm.epsilon)
+             : at::rms_norm(rows, norm.weight.sizes(), norm.weight, norm.epsilon);
 }
 
 Rotation::Rotation(const std::vector<float>& frequencies, int64_t positions, int64_t heads, int64_t key_heads,

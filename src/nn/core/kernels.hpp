@@ -57,6 +57,20 @@ struct Rotation {
   int64_t key_heads;
 };
 
+class Kernels;
+
+struct LayerNorm {
+  enum class Type { centered, root_mean_square, scale_only };
+
+  Tensor weight;  // Without one, rows pass unchanged.
+  Tensor bias;
+  double epsilon = 0;
+  Type type = Type::centered;
+  std::shared_ptr<const Kernels> kernels;
+
+  Tensor operator()(const Tensor& rows) const;
+};
+
 class Kernels {
  public:
   virtual ~Kernels() = default;
@@ -68,6 +82,9 @@ class Kernels {
   // it is [heads, 2n + 1], for a key from n places before its query to n after.
   virtual Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention,
                         const Tensor& bias) const = 0;
+  virtual Tensor normalize(const Tensor& rows, const LayerNorm& norm) const;
+  // How many rows to take at a time through steps that treat each row alone.
+  virtual int64_t rows_at_once() const { return INT64_MAX; }
   // Turns the queries and the keys by their positions, and gives every query's head its own keys and values.
   virtual Tensor rotate(const Tensor& projected, const Batch& batch, const Rotation& rotation) const;
   // One query a reach, on a `memory` of keys and values. For the bias, a query stands at its last key.

@@ -35,7 +35,7 @@ Tensor ClassifierNetwork::logits(const Batch& batch, double dropout) const {
   if (dense_)
     rows = norm_(layout_.activation ? (*dense_)(rows, *layout_.activation)
                                     : (*dense_)(rows, Activation::none).tanh());
-  return (*output_)(at::dropout(rows, dropout, true), Activation::none);
+  return (*output_)(drop_out(rows, dropout), Activation::none);
 }
 
 CausalNetwork::CausalNetwork(const Architecture& architecture, const Builder& builder) {

@@ -5,10 +5,13 @@
 namespace detect::nn {
 namespace {
 
-std::vector<Tensor> gradients(const std::vector<Tensor>& parameters) {
+std::vector<Tensor> gradients_of(const std::vector<Tensor>& parameters) {
   std::vector<Tensor> all;
   all.reserve(parameters.size());
-  for (const Tensor& parameter : parameters) all.push_back(parameter.grad());
+  for (const Tensor& parameter : parameters) {
+    if (!parameter.grad().defined()) parameter.mutable_grad() = parameter.new_zeros(parameter.sizes());
+    all.push_back(parameter.grad());
+  }
   return all;
 }
 
@@ -29,6 +32,12 @@ Tensor machine_logit(const Tensor& logits, int64_t label) {
          at::cat({logits.slice(1, 0, label), logits.slice(1, label + 1)}, 1).logsumexp(1);
 }
 
+Tensor training_loss(const Tensor& logits, const Tensor& machine, double ranking_weight) {
+  const Tensor odds = machine_logit(logits);
+  const Tensor loss = at::binary_cross_entropy_with_logits(odds, machine);
+  return ranking_weight > 0 ? loss + ranking_weight * ranking_loss(odds, machine) : loss;
+}
+
 Optimizer::Optimizer(const Parameters& parameters, double weight_decay) : groups_{{0}, {weight_decay}} {
   for (const auto& [name, parameter] : parameters) {
     if (!parameter.requires_grad()) continue;
@@ -40,28 +49,28 @@ Optimizer::Optimizer(const Parameters& parameters, double weight_decay) : groups
   state_["steps"] = groups_[0].parameters[0].new_zeros({});
 }
 
-double Optimizer::step(const Tensor& logits, const Tensor& machine, double learning_rate,
-                       double ranking_weight) {
+void Optimizer::forget_gradients() {
   for (Group& group : groups_) {
     for (Tensor& parameter : group.parameters) parameter.mutable_grad().reset();
   }
-  const Tensor odds = machine_logit(logits);
-  Tensor loss = at::binary_cross_entropy_with_logits(odds, machine);
-  if (ranking_weight > 0) loss = loss + ranking_weight * ranking_loss(odds, machine);
-  loss.backward();
+}
 
-  const at::NoGradGuard no_gradients;
-  std::vector<Tensor> norms;
+std::vector<Tensor> Optimizer::gradients() const {
+  std::vector<Tensor> all;
   for (const Group& group : groups_)
-    std::ranges::copy(at::_foreach_norm(gradients(group.parameters)), std::back_inserter(norms));
-  const Tensor divisor = at::stack(norms).norm().clamp_min(1);
+    std::ranges::copy(gradients_of(group.parameters), std::back_inserter(all));
+  return all;
+}
+
+void Optimizer::step(double learning_rate) {
+  const at::NoGradGuard no_gradients;
+  const Tensor divisor = at::stack(at::_foreach_norm(gradients())).norm().clamp_min(1);
   const Tensor steps = state_["steps"].add_(1);
   for (const Group& group : groups_) {
-    at::_fused_adamw_(group.parameters, gradients(group.parameters), group.first_moments,
+    at::_fused_adamw_(group.parameters, gradients_of(group.parameters), group.first_moments,
                       group.second_moments, {}, std::vector(group.parameters.size(), steps), learning_rate,
                       0.9, 0.999, group.weight_decay, 1e-8, false, false, divisor);
   }
-  return loss.item<double>();
 }
 
 }  // namespace detect::nn

@@ -18,18 +18,6 @@ namespace detect::nn::cpu::HWY_NAMESPACE {
 constexpr size_t kRows = 6;
 constexpr size_t kColumns = 2 * kLanes;
 
-HWY_INLINE void copy_scaled(const float* from, size_t size, float scale, float* to) {
-  for_each_vector(size, [&](size_t i, auto part) {
-    part.store(kFloats, hn::Mul(part.load(from + i), splat(scale)), to + i);
-  });
-}
-
-HWY_INLINE void add_scaled(const float* from, size_t size, float scale, float* to) {
-  for_each_vector(size, [&](size_t i, auto part) {
-    part.store(kFloats, hn::MulAdd(part.load(from + i), splat(scale), part.load(to + i)), to + i);
-  });
-}
-
 HWY_INLINE float dot(const float* left, const float* right, size_t size) {
   Vector sum = splat(0);
   for_each_vector(
@@ -73,29 +61,23 @@ class Strips {
                                        float* out, size_t stride) {
     std::array<const float*, kRows> rows;
     std::array<Vector, 2 * kRows> sums;
-    HWY_UNROLL(6)
-    for (size_t row = 0; row < kRows; ++row) {
-      rows[row] = left.data + std::min(row, left.rows - 1) * left.row_stride;
+    unrolled<kRows>([&](auto row) {
+      rows[row] = left.data + std::min<size_t>(row, left.rows - 1) * left.row_stride;
       sums[2 * row] = sums[2 * row + 1] = splat(0);
-    }
+    });
     for (size_t k = 0; k < left.columns; ++k) {
-      const Vector low = hn::Load(kFloats, strip + k * kColumns);
-      const Vector high = hn::Load(kFloats, strip + k * kColumns + kLanes);
-      HWY_UNROLL(6)
-      for (size_t row = 0; row < kRows; ++row) {
-        const Vector factor = splat(rows[row][k * left.column_stride]);
-        sums[2 * row] = hn::MulAdd(factor, low, sums[2 * row]);
-        sums[2 * row + 1] = hn::MulAdd(factor, high, sums[2 * row + 1]);
-      }
+      unrolled<2 * kRows>([&](auto i) {
+        sums[i] = hn::MulAdd(splat(rows[i / 2][k * left.column_stride]),
+                             hn::Load(kFloats, strip + k * kColumns + i % 2 * kLanes), sums[i]);
+      });
     }
-    HWY_UNROLL(12)
-    for (size_t i = 0; i < sums.size(); ++i) {
+    unrolled<2 * kRows>([&](auto i) {
       const size_t first = i % 2 * kLanes;
-      if (i / 2 >= left.rows || first >= columns) continue;
+      if (i / 2 >= left.rows || first >= columns) return;
       const Vector value = hn::Mul(sums[i], splat(scale));
       float* to = out + i / 2 * stride + first;
       columns == kColumns ? hn::StoreU(value, kFloats, to) : hn::StoreN(value, kFloats, to, columns - first);
-    }
+    });
   }
 
   hwy::AlignedVector<float> values_;

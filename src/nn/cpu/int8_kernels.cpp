@@ -19,6 +19,15 @@ MatrixView view(const Tensor& matrix) {
           static_cast<size_t>(matrix.stride(1))};
 }
 
+// For work so light that threads would queue for single rows.
+template <class Body>
+void for_each_row(size_t rows, const Body& body) {
+  constexpr size_t kTogether = 32;
+  parallel_for(hwy::DivCeil(rows, kTogether), [&](size_t part) {
+    for (size_t row = part * kTogether; row < std::min(rows, (part + 1) * kTogether); ++row) body(row);
+  });
+}
+
 // The buffers are kept from call to call, since fresh memory costs page faults.
 std::span<const InputBlock> quantize(const QuantizedMatrix& matrix, MatrixView inputs) {
   thread_local std::vector<InputBlock> buffers;
@@ -149,8 +158,25 @@ class Int8Kernels final : public Kernels {
 
   Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention,
                 const Tensor& bias) const override {
-    return attend_unpadded(projected, batch.offsets, heads, attention, bias);
+    return attend_unpadded(projected, batch.offsets, heads, attention, bias, cpu::attend_head_in_16_bits);
   }
+
+  Tensor normalize(const Tensor& rows, const LayerNorm& norm) const override {
+    const Tensor plain = rows.contiguous();
+    const size_t width = norm.weight.size(0);
+    const cpu::NormView weights{norm.weight.const_data_ptr<float>(),
+                                norm.bias.defined() ? norm.bias.const_data_ptr<float>() : nullptr,
+                                static_cast<float>(norm.epsilon), norm.type == LayerNorm::Type::centered};
+    Tensor result = at::empty(rows.sizes());
+    const float* from = plain.const_data_ptr<float>();
+    float* to = result.data_ptr<float>();
+    for_each_row(rows.numel() / width,
+                 [&](size_t row) { cpu::normalize(from + row * width, width, weights, to + row * width); });
+    return result;
+  }
+
+  // A thread that has a batch to itself keeps a block's rows in its cache.
+  int64_t rows_at_once() const override { return within_parallel_for() ? kBlockRows : INT64_MAX; }
 
   Tensor rotate(const Tensor& projected, const Batch& batch, const Rotation& rotation) const override {
     const MatrixView rows = view(projected);
@@ -161,7 +187,7 @@ class Int8Kernels final : public Kernels {
     const int64_t width = 2 * cosines.columns;
     Tensor result = at::empty({projected.size(0), 3 * heads * width});
     float* all = result.data_ptr<float>();
-    parallel_for(rows.rows, [&](size_t row) {
+    for_each_row(rows.rows, [&](size_t row) {
       for (int64_t head = 0; head < 3 * heads; ++head) {
         const int64_t source = head < heads ? head : heads + (head - heads) * rotation.key_heads / heads;
         const float* from = rows.slice(row, 1).data + source * width;

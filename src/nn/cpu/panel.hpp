@@ -9,13 +9,14 @@ namespace detect::nn::cpu {
 // Some columns of an int8 product, packed in the layout that oneDNN wants on this processor.
 class Panel {
  public:
-  static constexpr size_t kRows = 96;  // Always so many, since the packed layout depends on their number.
+  static constexpr size_t kRows = 96;  // The most at once. The packed layout depends on their number.
 
   Panel() = default;
   Panel(const int8_t* levels, size_t columns, size_t depth);  // levels: [columns, depth]
 
-  // sums[kRows, columns] = levels[kRows, depth] * weights, on the calling thread alone.
-  void multiply(const uint8_t* levels, int32_t* sums) const;
+  // sums[rows, columns] = levels[rows, depth] * weights, on the calling thread alone. Both have room for
+  // kRows.
+  void multiply(const uint8_t* levels, size_t rows, int32_t* sums) const;
   std::string kernel_name() const;
 
   // The largest weight whose products are exact: without VNNI, sums of two saturate 16 bits above 63.

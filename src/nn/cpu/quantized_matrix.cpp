@@ -8,7 +8,15 @@
 namespace detect::nn::cpu {
 namespace {
 
-constexpr size_t kWidestPanel = 384;  // Its sums stay in the second-level cache.
+constexpr size_t kWidestPanel = 576;  // Its sums stay in the second-level cache.
+
+// The width, in whole multiples of 64, that leaves the fewest columns unused. Another panel costs about 16.
+size_t choose_panel_width(size_t outputs) {
+  const auto cost = [&](size_t width) { return hwy::DivCeil(outputs, width) * (width + 16); };
+  size_t best = kWidestPanel;
+  for (size_t width = best; width > 0; width -= 64) best = cost(width) < cost(best) ? width : best;
+  return best;
+}
 
 struct Spread {
   std::vector<float> centers;
@@ -19,17 +27,19 @@ struct Spread {
 Spread column_spread(MatrixView matrix, size_t first_row, bool centered) {
   const size_t step = hwy::DivCeil(matrix.rows - first_row, size_t{128});
   const double count = hwy::DivCeil(matrix.rows - first_row, step);
+  std::vector<double> sums(matrix.columns);
+  std::vector<double> squares(matrix.columns);
+  for (size_t row = first_row; row < matrix.rows; row += step) {
+    for (size_t column = 0; column < matrix.columns; ++column) {
+      const double value = matrix.at(row, column);
+      sums[column] += value;
+      squares[column] += value * value;
+    }
+  }
   Spread spread;
   for (size_t column = 0; column < matrix.columns; ++column) {
-    double sum = 0;
-    double squares = 0;
-    for (size_t row = first_row; row < matrix.rows; row += step) {
-      const double value = matrix.at(row, column);
-      sum += value;
-      squares += value * value;
-    }
-    const double center = spread.centers.emplace_back(centered ? sum / count : 0);
-    spread.deviations.push_back(std::sqrt(std::max(squares / count - center * center, 0.0)));
+    const double center = spread.centers.emplace_back(centered ? sums[column] / count : 0);
+    spread.deviations.push_back(std::sqrt(std::max(squares[column] / count - center * center, 0.0)));
   }
   return spread;
 }
@@ -64,7 +74,7 @@ QuantizedMatrix::QuantizedMatrix(MatrixView weights, std::span<const float> bias
         1 / weight_factors.emplace_back(std::sqrt(inputs.deviations[i] / columns.deviations[i])));
   }
   biases_.resize(weights.rows);
-  panel_width_ = hwy::RoundUpTo(hwy::DivCeil(weights.rows, hwy::DivCeil(weights.rows, kWidestPanel)), 64);
+  panel_width_ = choose_panel_width(weights.rows);
   panels_.resize(hwy::DivCeil(weights.rows, panel_width_));
   parallel_for(panels_.size(), [&](size_t panel) { pack(weights, weight_factors, panel); });
 }
@@ -110,7 +120,7 @@ void QuantizedMatrix::quantize(MatrixView inputs, size_t first_row, InputBlock& 
 
 QuantizedMatrix::Tile QuantizedMatrix::multiply(const InputBlock& block, size_t panel) const {
   thread_local hwy::AlignedVector<int32_t> sums(Panel::kRows * kWidestPanel);
-  panels_[panel].multiply(block.levels.data(), sums.data());
+  panels_[panel].multiply(block.levels.data(), block.scales.size(), sums.data());
   const size_t first = panel * panel_width_;
   return {block,        sums.data(),
           panel_width_, {&scales_[first], &level_sums_[first], &biases_[first]},

@@ -43,7 +43,7 @@ struct UnpaddedAttention : torch::autograd::Function<UnpaddedAttention> {
     context->save_for_backward({projected});
     context->saved_data = {
         {"offsets", offsets}, {"heads", heads}, {"attention", static_cast<int64_t>(attention)}};
-    return attend_unpadded(projected, offsets, heads, attention);
+    return attend_unpadded(projected, offsets, heads, attention, {}, cpu::attend_head);
   }
 
   static std::vector<Tensor> backward(Context* context, const std::vector<Tensor>& gradients) {
@@ -90,11 +90,11 @@ class TrainingKernels final : public Kernels {
 }  // namespace
 
 Tensor attend_unpadded(const Tensor& projected, const std::vector<int64_t>& offsets, int64_t heads,
-                       Attention attention, const Tensor& bias) {
+                       Attention attention, const Tensor& bias, void (*attend_head)(const cpu::HeadView&)) {
   const bool first_only = attention == Attention::first_token;
   Tensor mixed = at::empty({first_only ? std::ssize(offsets) - 1 : projected.size(0), projected.size(1) / 3});
   if (!first_only) mixed.slice(0, offsets.back()).zero_();  // Filler rows.
-  for_each_head(projected, mixed, offsets, heads, attention, bias, cpu::attend_head);
+  for_each_head(projected, mixed, offsets, heads, attention, bias, attend_head);
   return mixed;
 }
 

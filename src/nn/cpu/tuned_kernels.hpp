@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nn/core/kernels.hpp"
+#include "nn/cpu/vector_loops.hpp"
 
 namespace detect::nn {
 
@@ -14,6 +15,6 @@ std::shared_ptr<const Kernels> tuned_training_kernels();
 
 // The attention of both. Queries, keys and values are fp32 and contiguous.
 Tensor attend_unpadded(const Tensor& projected, const std::vector<int64_t>& offsets, int64_t heads,
-                       Attention attention, const Tensor& bias = {});
+                       Attention attention, const Tensor& bias, void (*attend_head)(const cpu::HeadView&));
 
 }  // namespace detect::nn

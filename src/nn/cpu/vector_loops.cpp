@@ -23,14 +23,13 @@ RowScale quantize_input(const float* row, const float* center, const float* fact
   });
   const float low = hn::ReduceMin(kFloats, lowest);
   const float scale = std::max(hn::ReduceMax(kFloats, highest) - low, 1e-20F) / 255;
-  const float zero = std::round(-low / scale);
+  const int32_t zero = std::lround(-low / scale);
   for_each_vector(size, [&](size_t i, auto part) {
-    part.store(
-        bytes,
-        hn::DemoteTo(bytes, hn::NearestInt(hn::MulAdd(smoothed(i, part), splat(1 / scale), splat(zero)))),
-        levels + i);
+    part.store(bytes,
+               hn::DemoteTo(bytes, hn::Add(nearest(smoothed(i, part), 1 / scale), hn::Set(kIntegers, zero))),
+               levels + i);
   });
-  return {scale, static_cast<int32_t>(zero)};
+  return {scale, zero};
 }
 
 QuantizedWeights quantize_weights(const float* row, const float* center, const float* factors,
@@ -94,6 +93,27 @@ void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size,
     dequantize_with<Activation::gelu_tanh>(sums, row, columns, size, out);
 }
 
+void normalize(const float* row, size_t size, const NormView& norm, float* out) {
+  Vector sum = splat(0);
+  if (norm.centered)
+    for_each_vector(size, [&](size_t i, auto part) { sum = hn::Add(sum, part.load(row + i)); });
+  const float mean = hn::ReduceSum(kFloats, sum) / size;
+  const auto centered = [&](size_t i, auto part) {
+    return hn::Sub(part.load_or(mean, row + i), splat(mean));
+  };
+  Vector squares = splat(0);
+  for_each_vector(size, [&](size_t i, auto part) {
+    squares = hn::MulAdd(centered(i, part), centered(i, part), squares);
+  });
+  const Vector scale = splat(1 / std::sqrt(hn::ReduceSum(kFloats, squares) / size + norm.epsilon));
+  const float* weights = norm.weights;
+  const float* biases = norm.biases;
+  for_each_vector(size, [&](size_t i, auto part) {
+    const Vector bias = biases != nullptr ? part.load(biases + i) : splat(0);
+    part.store(kFloats, hn::MulAdd(hn::Mul(centered(i, part), scale), part.load(weights + i), bias), out + i);
+  });
+}
+
 void turn(const float* from, const float* cosines, const float* sines, size_t half, float* to) {
   for_each_vector(half, [&](size_t i, auto part) {
     const Vector first = part.load(from + i);
@@ -136,6 +156,11 @@ HWY_EXPORT(quantize_weights);
 HWY_EXPORT(dequantize);
 HWY_EXPORT(logit_moments);
 HWY_EXPORT(turn);
+HWY_EXPORT(normalize);
+
+void normalize(const float* row, size_t size, const NormView& norm, float* out) {
+  HWY_DYNAMIC_DISPATCH(normalize)(row, size, norm, out);
+}
 
 void turn(const float* from, const float* cosines, const float* sines, size_t half, float* to) {
   HWY_DYNAMIC_DISPATCH(turn)(from, cosines, sines, half, to);

@@ -51,10 +51,29 @@ HWY_INLINE HWY_FLATTEN void for_each_vector(size_t size, const Body& body) {
   if (i < size) body(i, Part<false>{size - i});
 }
 
+// Calls body(0) to body(kCount - 1) with constants. Only then does GCC keep an array of vectors in registers.
+template <size_t kCount, class Body>
+HWY_INLINE HWY_FLATTEN void unrolled(const Body& body) {
+  if constexpr (kCount > 0) {
+    unrolled<kCount - 1>(body);
+    body(std::integral_constant<size_t, kCount - 1>());
+  }
+}
+
+// Adding this rounds a float below 2^22 to a whole number, whose bits are then its lowest.
+constexpr float kRounder = 0x1.8p23F;
+
+// The whole number nearest to value * scale. hn::NearestInt also guards against overflow, at twice the cost.
+HWY_INLINE auto nearest(Vector value, float scale) {
+  return hn::Sub(hn::BitCast(kIntegers, hn::MulAdd(value, splat(scale), splat(kRounder))),
+                 hn::BitCast(kIntegers, splat(kRounder)));
+}
+
 // e^x within 4e-6 of its value, for |x| below 87: 2^n times a polynomial in what is left.
 HWY_INLINE Vector exponential(Vector x) {
-  const auto power = hn::NearestInt(hn::Mul(x, splat(1.442695041F)));
-  const Vector rest = hn::NegMulAdd(hn::ConvertTo(kFloats, power), splat(0.693147181F), x);
+  const Vector rounded = hn::MulAdd(x, splat(1.442695041F), splat(kRounder));
+  const auto power = hn::BitCast(kIntegers, rounded);
+  const Vector rest = hn::NegMulAdd(hn::Sub(rounded, splat(kRounder)), splat(0.693147181F), x);
   Vector series = hn::MulAdd(rest, splat(1.F / 120), splat(1.F / 24));
   series = hn::MulAdd(series, rest, splat(1.F / 6));
   series = hn::MulAdd(series, rest, splat(0.5F));
@@ -68,6 +87,18 @@ HWY_INLINE float highest_of(const float* values, size_t size) {
   for_each_vector(
       size, [&](size_t i, auto part) { highest = hn::Max(highest, part.load_or(kLowest, values + i)); });
   return hn::ReduceMax(kFloats, highest);
+}
+
+HWY_INLINE void copy_scaled(const float* from, size_t size, float scale, float* to) {
+  for_each_vector(size, [&](size_t i, auto part) {
+    part.store(kFloats, hn::Mul(part.load(from + i), splat(scale)), to + i);
+  });
+}
+
+HWY_INLINE void add_scaled(const float* from, size_t size, float scale, float* to) {
+  for_each_vector(size, [&](size_t i, auto part) {
+    part.store(kFloats, hn::MulAdd(part.load(from + i), splat(scale), part.load(to + i)), to + i);
+  });
 }
 
 }  // namespace detect::nn::cpu::HWY_NAMESPACE

@@ -56,8 +56,7 @@ Parts bart(const Architecture& architecture, const Builders& builders) {
                      start = architecture.size("decoder_start_token_id", 2)](const Batch& batch,
                                                                              const Pass& pass) {
     const Tensor read = encoder(batch, pass);
-    Tensor rows =
-        at::dropout(embed(batch.ids.roll(1).where(batch.positions > 0, start), batch), pass.dropout, true);
+    Tensor rows = drop_out(embed(batch.ids.roll(1).where(batch.positions > 0, start), batch), pass.dropout);
     for (const auto& [own, across, memory] : decoder) {
       rows =
           own.attend(rows, (*own.projection)(rows, Activation::none), batch, Attention::causal, pass.dropout);

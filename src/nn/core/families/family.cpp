@@ -7,7 +7,7 @@
 namespace detect::nn {
 
 Tensor Stack::operator()(const Batch& batch, const Pass& pass) const {
-  Tensor rows = at::dropout(embed(batch), pass.dropout, true);
+  Tensor rows = drop_out(embed(batch), pass.dropout);
   for (size_t i = 0; i < layers.size(); ++i) {
     rows =
         layers[i](rows, batch, pass.first_only && i + 1 == layers.size() ? Attention::first_token : attention,
@@ -17,7 +17,7 @@ Tensor Stack::operator()(const Batch& batch, const Pass& pass) const {
   return final_norm(rows);
 }
 
-const Family& find_family(const std::string& name, bool causal) {
+const std::vector<Family>& families() {
   static const std::vector<Family> all{{"bart", bart},
                                        {"bert", bert},
                                        {"deberta", deberta},
@@ -32,8 +32,12 @@ const Family& find_family(const std::string& name, bool causal) {
                                        {"roberta", bert},
                                        {"xlm-roberta", bert},
                                        {"xlnet", xlnet}};
+  return all;
+}
+
+const Family& find_family(const std::string& name, bool causal) {
   std::string known;
-  for (const Family& family : all) {
+  for (const Family& family : families()) {
     if (causal && !family.causal) continue;
     if (family.name == name) return family;
     known += (known.empty() ? "" : ", ") + family.name;

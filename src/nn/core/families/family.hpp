@@ -59,6 +59,7 @@ struct Family {
   bool causal = false;
 };
 
+const std::vector<Family>& families();
 const Family& find_family(const std::string& name,
                           bool causal);  // Throws Error, naming those that there are.
 

@@ -49,7 +49,7 @@ auto layer_of(const Architecture& architecture, const Builder& builder, const st
     Tensor inner = blocks[0].attend(input(rows), projected, batch, attention, 0);
     for (const Block& block : blocks) inner = block.feed(inner, 0);
     if (attention == Attention::first_token) rows = rows.index_select(0, batch.first_rows);
-    return output.norm(rows + at::dropout((*output.dense)(inner, Activation::none), dropout, true));
+    return output.norm(rows + drop_out((*output.dense)(inner, Activation::none), dropout));
   };
 }
 
