@@ -46,7 +46,10 @@ class Setting:
 
     def detect(self, *arguments: object) -> str:
         command = [DETECT, *arguments, "--threads", self.threads, "--device", "cpu", "--quiet"]
-        return subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True).stdout
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+        if done.returncode != 0:
+            raise SystemExit(done.stderr)
+        return done.stdout
 
     def score(self, model: object, texts: list[str], *options: str) -> tuple[list[float], float]:
         """The scores, and the seconds beyond those of a run on nothing: the peers are timed once loaded."""

@@ -24,7 +24,7 @@ struct ScorerOptions {
   std::string precision = "auto";
 };
 
-// Faults are thrown as std::runtime_error. Use a Scorer from one thread at a time; it runs on OpenMP's.
+// Faults are thrown as std::exception. Use a Scorer from one thread at a time; it runs on OpenMP's.
 class Scorer {
  public:
   // `model` is "default", "lite", a bundle's folder, or a published classifier.

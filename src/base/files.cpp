@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstring>
 #include <format>
+#include <random>
 #include <sstream>
 
 #include "detect/base/error.hpp"
@@ -39,6 +40,11 @@ extern "C" void remove_unfinished(int number) {
   }
   std::signal(number, SIG_DFL);
   raise(number);
+}
+
+// NFS tells other machines of a lock on a file that is open for writing, and not of one on a folder.
+int open_lock(const fs::path& folder) {
+  return open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 }
 
 bool names_a_stream(const fs::path& path) {
@@ -98,7 +104,9 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
     stream_.open(path, std::ios::binary | std::ios::app);
   } else {
     path_ = fs::weakly_canonical(path);  // Write through a link, not over it.
-    temporary_ = path_.parent_path() / std::format(".{}.{}.part", path_.filename().string(), getpid());
+    // A process id may repeat on another machine that shares the folder.
+    temporary_ =
+        path_.parent_path() / std::format(".{}.{:x}.part", path_.filename().string(), std::random_device()());
     stream_.open(temporary_, std::ios::binary);
   }
   if (!stream_) throw file_error("write", path);
@@ -119,12 +127,11 @@ void AtomicFile::commit() {
   if (!temporary_.empty()) fs::rename(temporary_, path_);
 }
 
-FolderLock::FolderLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+FolderLock::FolderLock(const fs::path& folder) : descriptor_(open_lock(folder)) {
   flock(descriptor_, LOCK_EX);
 }
 
-FolderLock::FolderLock(const fs::path& folder, const fs::path& output)
-    : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+FolderLock::FolderLock(const fs::path& folder, const fs::path& output) : descriptor_(open_lock(folder)) {
   if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
   close(descriptor_);
   throw Error(

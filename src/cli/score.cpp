@@ -64,13 +64,13 @@ ExitCode score(const Arguments& arguments, const Shared& shared) {
     throw UsageError("a RAID file is one JSON array, which cannot be written in parts; give --format jsonl");
   const store::Bundle bundle = experiment::open_bundle(arguments.model);
   const std::string prompt = arguments.prompt.empty() ? "" : read_prompt(arguments.prompt);
+  std::optional<report::ClassReport> pages;  // First, since --out may lie in its folder.
+  if (!arguments.report.empty()) pages.emplace(arguments.report, bundle, arguments.inputs);
   StreamJob job(arguments, shared,
                 {{"model", {bundle.name(), bundle.hash()}},
                  {"format", format},
                  {"prompt", hash_hex(prompt)},
                  {"all_members", arguments.all_members}});
-  std::optional<report::ClassReport> pages;
-  if (!arguments.report.empty()) pages.emplace(arguments.report, bundle, arguments.inputs);
   experiment::Model model(bundle, shared.runtime, choose_cache(arguments));
   if (!arguments.prompt.empty()) model.leave_out(prompt);
   if (arguments.all_members) model.run_all_members();
@@ -94,7 +94,7 @@ ExitCode score(const Arguments& arguments, const Shared& shared) {
   });
   const auto [documents, failed, written, digest] = job.tally();
   for (const fs::path& earlier : {arguments.out, pages ? arguments.report / "index.html" : fs::path()}) {
-    if (written == 0 && failed > 0 && fs::is_regular_file(earlier))
+    if (written == 0 && failed > 0 && arguments.shard.empty() && fs::is_regular_file(earlier))
       throw Error(std::format("no input could be read, so {} was left as it was", earlier.string()));
   }
   writer.finish();

@@ -34,7 +34,13 @@ void read_shard(const std::vector<std::string>& inputs, Shard shard, const Visit
   Reading counting = reading;
   counting.converts = false;
   size_t total = 0;
-  read_documents(inputs, [&](Document&&) { ++total; }, counting);
+  std::optional<std::string> fault;  // The first document's, until one can be read.
+  const auto count = [&](Document&& document) {
+    if (total++ == 0) fault = document.place + ": " + document.reason;
+    if (document.status == Status::ok) fault.reset();
+  };
+  read_documents(inputs, count, counting);
+  if (fault) throw Error("no input could be read, so nothing was written; " + *fault);
   const auto [first, end] = shard.range(total);
   size_t place = 0;
   const auto is_own = [&] { return place >= first && place < end; };

@@ -22,6 +22,8 @@ store::Bundle wrap_classifier(const std::string& base, const std::string& label)
   manifest["thresholds"] = stats::Thresholds{std::vector<stats::Band>(1)};
   const fs::path folder =
       cache_folder() / "classifiers" / hash_hex(manifest.dump()) / fs::weakly_canonical(base).filename();
+  fs::create_directories(folder.parent_path());
+  const FolderLock lock(folder.parent_path());  // Shards start together.
   if (!fs::exists(folder)) {
     store::BundleWriter writer(folder);
     writer.add_fingerprints({}, {});

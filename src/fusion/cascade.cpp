@@ -86,6 +86,7 @@ Cascade fit_cascade(const Votes& votes, const FusionFit& fit, const FusionOption
         .push_back(
             {combine(cascade.with_guesses(vote.logits), vote.words), combine(vote.logits, vote.words)});
   }
+  corpus::require_both_classes(humans.size(), machines.size(), "the data left to fit the cascade");
   const double strictest = threshold_at(options.cascade.strictest_fpr, humans);
   cascade.open_from =
       edge(threshold_at(options.cascade.loosest_fpr, humans), 1, machines, options.cascade.loss);

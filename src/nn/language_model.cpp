@@ -41,6 +41,7 @@ class Decoder final : public LanguageModel {
                                 " for this base model"));
     std::vector<Reading> all(sequences.size());
     batcher_.for_each(sequences, [&](const Batch& batch, std::span<const size_t> indices) {
+      for (const size_t i : indices) all[i] = {};  // The batch may be tried again.
       const Pass pass{.observe = [&](size_t layer, const Tensor& rows) {
         if (std::ranges::count(layers, layer) == 0) return;
         const Tensor scaled = at::rms_norm(rows, {rows.size(1)});

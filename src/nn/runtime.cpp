@@ -8,6 +8,7 @@
 
 #include "detect/base/options.hpp"
 #include "nn/backend.hpp"
+#include "nn/cpu/panel.hpp"
 #include "nn/cpu/tuned_kernels.hpp"
 
 namespace detect::nn {
@@ -36,6 +37,7 @@ Runtime resolve(Runtime runtime) {
   if (runtime.precision == "auto") runtime.precision = device.is_cuda() ? "fp32" : "int8";
   if (device.is_cuda() && runtime.precision == "int8")
     throw UsageError("int8 runs on the CPU only; use --precision fp32 or bf16");
+  cpu::follow_instruction_limit();
   return runtime;
 }
 

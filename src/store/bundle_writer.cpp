@@ -63,7 +63,7 @@ BundleWriter::BundleWriter(const fs::path& destination) : places_(destination) {
   std::error_code failure;
   fs::create_directories(checkpoints(), failure);
   if (failure) throw Error(std::format("cannot write {}: {}", destination.string(), failure.message()));
-  lock_.emplace(folder(), destination);
+  lock_.emplace(checkpoints(), destination);
   for (const auto& entry : fs::directory_iterator(folder())) {
     if (entry.path() != checkpoints()) fs::remove_all(entry.path());
   }
@@ -71,7 +71,10 @@ BundleWriter::BundleWriter(const fs::path& destination) : places_(destination) {
 
 BundleWriter::~BundleWriter() {
   std::error_code ignored;
-  if (fs::is_empty(checkpoints(), ignored)) fs::remove_all(folder(), ignored);
+  if (!lock_ || std::ranges::distance(fs::directory_iterator(checkpoints(), ignored)) > 1)
+    return;  // The lock's is one.
+  lock_.reset();
+  fs::remove_all(folder(), ignored);
 }
 
 void BundleWriter::require_apart(const Bundle& other) const {
@@ -116,6 +119,7 @@ Bundle BundleWriter::seal(const Json& manifest) const {
 }
 
 void BundleWriter::commit() {
+  lock_.reset();
   fs::remove_all(checkpoints());
   const fs::path replaced = std::format("{}.{}.replaced", places_.destination.string(), getpid());
   if (fs::exists(places_.destination)) fs::rename(places_.destination, replaced);

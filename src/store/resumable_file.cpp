@@ -15,7 +15,8 @@ fs::path work_folder(const fs::path& path) {
     throw UsageError(std::format("--resume needs --out to be a file, which {} is not", path.string()));
   fs::path folder = path.string() + ".partial";
   const auto is_own = [](const fs::path& file) {
-    return file.filename() == "written" || file.filename().string().find(ResumableFile::kStateFile) <= 1;
+    return file.filename() == "written" || file.filename() == ResumableFile::kStateFile ||
+           file.filename().native().starts_with('.');
   };
   if (fs::exists(folder) &&
       !(fs::is_directory(folder) && std::ranges::all_of(fs::directory_iterator(folder), is_own)))
@@ -40,7 +41,7 @@ ResumableFile::ResumableFile(const fs::path& path, Json job)
     : path_(fs::weakly_canonical(fs::absolute(path))),
       folder_(work_folder(path_)),
       state_{{"job", std::move(job)}, {"bytes", 0}, {"note", nullptr}},
-      lock_(folder_, path) {
+      lock_(std::in_place, folder_, path) {
   if (fs::exists(folder_ / kStateFile) && fs::exists(rows_)) {
     Json saved = read_json(folder_ / kStateFile);
     if (saved.at("job") != state_["job"] && !saved.at("note").is_null())
@@ -56,6 +57,8 @@ ResumableFile::ResumableFile(const fs::path& path, Json job)
 
 ResumableFile::~ResumableFile() {
   std::error_code ignored;
+  stream_.close();
+  lock_.reset();
   if (note().is_null()) fs::remove_all(folder_, ignored);
 }
 

@@ -60,7 +60,7 @@ TEST_F(Class, TheReportCanBeHandedOver) {
                                    {"Student Three_3_assignsubmission_file_/c.doc", "x"}}));
   EXPECT_EQ(detect("score -m lite --report report --out grades.csv all.zip").code, 3);
   const std::string index = read_file(scratch / "report/index.html");
-  EXPECT_THAT(index, testing::AllOf(HasSubstr("<strong>1</strong> Not checked"), HasSubstr("2% chance"),
+  EXPECT_THAT(index, testing::AllOf(HasSubstr("<strong>1</strong> Not checked"), HasSubstr("1% chance"),
                                     HasSubstr("old Word file"), HasSubstr("&lt;i&gt;a.txt")));
   EXPECT_THAT(page_of("Student_One"),
               testing::AllOf(HasSubstr("&lt;script&gt;"), HasSubstr("not checked: title\">A Title"),

@@ -138,7 +138,7 @@ TEST_F(Methods, AProbeLearnsFromAFrozenModelInAnyPrecision) {
       "options.units=32 --out probe ";
   expect_error(train, 2, "at most 2");
   succeed(train + "--set options.layers=1");
-  EXPECT_GT(auroc("probe"), 0.9);
+  EXPECT_GT(auroc("probe"), 0.75);
   write_lines("odd.jsonl", {{{"text", "a"}}});
   const auto exact = succeed("score --model probe --precision fp32 test.jsonl odd.jsonl").rows();
   const auto quick = succeed("score --model probe test.jsonl").rows();

@@ -43,8 +43,20 @@ TEST_F(Scale, ShardsEndToEndAreTheWholeRun) {
   }
   for (const char* shard : {"0/2", "3/2", "1", "a/b"})
     expect_error(std::format("score --model svm inputs --shard {}", shard), 2, "the first of four is 1/4");
+  expect_error("score --model svm typo.jsonl --shard 2/2 --out whole.csv", 1, "no input could be read");
   expect_error("score --model svm - --shard 1/2 </dev/null", 2, "twice");
   expect_error("score --model svm inputs --shard 1/2 --out inputs/part.jsonl", 2, "other shards");
+}
+
+TEST_F(Scale, ANetworksShardsAreEqualToTheLastDigit) {
+  link("roberta", fixture("roberta"));
+  write_labelled("few.jsonl", 40, 2);
+  for (const std::string model : {"lite", "roberta:1"}) {
+    std::string joined;
+    for (const int i : {1, 2, 3})
+      joined += succeed(std::format("score few.jsonl --model {0} --shard {1}/3 --threads {1}", model, i)).out;
+    EXPECT_TRUE(joined == succeed("score few.jsonl --model " + model).out) << model;
+  }
 }
 
 TEST_F(Scale, AKillOrAFullDiskLosesAndRepeatsNothing) {

@@ -106,11 +106,9 @@ TEST(Networks, NameAnArchitectureThatTheyCannotRun) {
 }
 
 TEST(Ranking, AddsTheLossOfMachinesBelowTheHighestHumans) {
-  const nn::Tensor odds = nn::to_tensor<float>({1, 1, 1, -2}, at::kCPU).view({4, 1}).set_requires_grad(true);
-  const nn::Tensor bias = at::zeros({1}).set_requires_grad(true);
-  nn::Optimizer optimizer({{"odds", odds}, {"bias", bias}}, 0);
+  const nn::Tensor odds = nn::to_tensor<float>({1, 1, 1, -2}, at::kCPU).view({4, 1});
   const auto loss = [&](double weight) {
-    return optimizer.step(odds + bias, nn::to_tensor<float>({0, 0, 1, 1}, at::kCPU), 0, weight);
+    return nn::training_loss(odds, nn::to_tensor<float>({0, 0, 1, 1}, at::kCPU), weight).item<double>();
   };
   EXPECT_NEAR(loss(2) - loss(0), std::log(2) + std::log1p(std::exp(3)), 1e-5);
 }

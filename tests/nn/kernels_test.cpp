@@ -143,6 +143,21 @@ TEST(Dropout, DropsItsShareAndKeepsTheMean) {
   EXPECT_NEAR(kept.mean().item<double>(), 1, 0.01);
 }
 
+TEST_P(FastKernels, Int8PanelsGiveExactSumsForAnyNumberOfRows) {
+  const int limit = cpu::Panel::weight_limit();
+  for (const int64_t depth : {30, 200}) {
+    const Tensor weights = at::empty({128, depth}, at::kChar).random_(-limit, limit + 1);
+    const Tensor levels = at::empty({cpu::Panel::kRows, depth}, at::kByte).random_();
+    const Tensor expected = levels.to(at::kInt).mm(weights.to(at::kInt).t());
+    const cpu::Panel panel(weights.data_ptr<int8_t>(), 128, depth);
+    for (const int64_t rows : {1, 25, 71, 96}) {
+      const Tensor sums = at::zeros(expected.sizes(), at::kInt);
+      panel.multiply(levels.data_ptr<uint8_t>(), rows, sums.data_ptr<int32_t>());
+      EXPECT_TRUE(sums.slice(0, 0, rows).equal(expected.slice(0, 0, rows))) << rows;
+    }
+  }
+}
+
 TEST(Int8Panel, NeverFallsBackOnAGeneralKernel) {
   for (const size_t depth : {384, 3072}) {
     const cpu::Panel panel(std::vector<int8_t>(384 * depth).data(), 384, depth);

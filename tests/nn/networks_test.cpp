@@ -20,6 +20,7 @@ class ScarceMemory final : public c10::Allocator {
     TORCH_CHECK_WITH(OutOfMemoryError, bytes <= most, "out of memory");
     return plain_->allocate(bytes);
   }
+  c10::DeleterFnPtr raw_deleter() const override { return plain_->raw_deleter(); }
   void copy_data(void* to, const void* from, size_t count) const override {
     default_copy_data(to, from, count);
   }

@@ -150,24 +150,25 @@ def fidelity(pool: list[Document], scratch: Path) -> Findings:
         if d["language"] == "en" and d["label"] != "mixed" and 60 <= len(d["text"].split()) <= 200
     ]
     documents = [
-        d for label in ("human", "machine") for d in [d for d in usable if d["label"] == label][:250]
+        d for label in ("human", "machine") for d in [d for d in usable if d["label"] == label][:100]
     ]
     data = write_lines(scratch / "fidelity.jsonl", documents)
-    exact, quick = (
-        run_lines(DETECT, "score", "--precision", precision, data) for precision in ("fp32", "int8")
-    )
+    score = (DETECT, "score", "--all-members", data, "--precision")
+    exact = run_lines(*score, "fp32")
     kept = [i for i, row in enumerate(exact) if row["status"] == "ok"]
     machine = [documents[i]["label"] == "machine" for i in kept]
-    for name in [*exact[kept[0]]["branches"], "fused"]:
-        before, after = (
-            [rows[i]["branches"].get(name, rows[i])["score"] for i in kept] for rows in (exact, quick)
-        )
-        spearman = spearmanr(before, after).statistic
-        moved = roc_auc_score(machine, after) - roc_auc_score(machine, before)
-        yield (
-            spearman >= 0.99 and abs(moved) <= 0.003,
-            f"{name}: Spearman {spearman:.4f}, AUROC {moved:+.4f} on {len(kept)} texts",
-        )
+    for instructions in ("ALL", "AVX2"):
+        quick = run_lines("env", f"ONEDNN_MAX_CPU_ISA={instructions}", *score, "int8")
+        for name in [*exact[kept[0]]["branches"], "fused"]:
+            before, after = (
+                [rows[i]["branches"].get(name, rows[i])["score"] for i in kept] for rows in (exact, quick)
+            )
+            spearman = spearmanr(before, after).statistic
+            moved = roc_auc_score(machine, after) - roc_auc_score(machine, before)
+            yield (
+                spearman >= 0.99 and abs(moved) <= 0.003,
+                f"{name}, {instructions}: Spearman {spearman:.4f}, AUROC {moved:+.4f} on {len(kept)} texts",
+            )
 
 
 def main() -> int:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "detect/base/files.hpp"
 #include "detect/base/json.hpp"
 
@@ -28,7 +30,7 @@ class ResumableFile {
   fs::path folder_;
   fs::path rows_ = folder_ / "written";
   Json state_;
-  FolderLock lock_;
+  std::optional<FolderLock> lock_;
   std::ofstream stream_;
 };
 

@@ -10,7 +10,7 @@ Builder Builder::with_biases(bool wanted) const {
 
 Builder Builder::in_floats() const {
   Builder changed = *this;
-  changed.kernels = float_kernels(at::kFloat);
+  changed.kernels = kernels->in_floats();
   return changed;
 }
 

@@ -13,11 +13,7 @@ class FloatLinear final : public Linear {
   }
 
   Tensor operator()(const Tensor& rows, Activation activation) override {
-    Tensor product = at::linear(rows.to(type_), stacked(weights_), stacked(biases_));
-    if (activation == Activation::none) return product;
-    if (activation == Activation::relu) return product.relu();
-    if (activation == Activation::silu) return at::silu(product);
-    return at::gelu(product, activation == Activation::gelu ? "none" : "tanh");
+    return activated(at::linear(rows.to(type_), stacked(weights_), stacked(biases_)), activation);
   }
 
  private:
@@ -128,6 +124,15 @@ Tensor attend_on_grid(const Tensor& projected, const Batch& batch, int64_t heads
                            .reshape({-1, width});
   return attention == Attention::first_token || full ? mixed : mixed.index_select(0, batch.grid_cells);
 }
+
+Tensor activated(const Tensor& rows, Activation activation) {
+  if (activation == Activation::none) return rows;
+  if (activation == Activation::relu) return rows.relu();
+  if (activation == Activation::silu) return at::silu(rows);
+  return at::gelu(rows, activation == Activation::gelu ? "none" : "tanh");
+}
+
+std::shared_ptr<const Kernels> Kernels::in_floats() const { return float_kernels(at::kFloat); }
 
 Tensor LayerNorm::operator()(const Tensor& rows) const {
   if (!weight.defined()) return rows;

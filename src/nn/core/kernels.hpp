@@ -9,6 +9,8 @@
 // The seams beneath every architecture: products and attention.
 namespace detect::nn {
 
+Tensor activated(const Tensor& rows, Activation activation);
+
 class Linear {
  public:
   virtual ~Linear() = default;
@@ -82,6 +84,8 @@ class Kernels {
   // it is [heads, 2n + 1], for a key from n places before its query to n after.
   virtual Tensor attend(const Tensor& projected, const Batch& batch, int64_t heads, Attention attention,
                         const Tensor& bias) const = 0;
+  virtual std::shared_ptr<const Kernels> in_floats()
+      const;  // For small products that every score passes through.
   virtual Tensor normalize(const Tensor& rows, const LayerNorm& norm) const;
   // How many rows to take at a time through steps that treat each row alone.
   virtual int64_t rows_at_once() const { return INT64_MAX; }

@@ -95,12 +95,13 @@ void T5::encode(const Batch& batch, std::span<const size_t> sequences, Cache& ca
   rows = encoder_norm_(rows);
   for (size_t layer = 0; layer < decoder_.size(); ++layer) {
     const Tensor memory = (*decoder_[layer].cross_memory)(rows, kPlain);
-    if (layer == cache.read.size()) {  // Only now is it known what type the kernels give.
+    // Only now is it known what type the kernels give.
+    if (layer == cache.read.size())
       cache.read.push_back(
           memory.new_empty({cache.inputs.back().first + cache.inputs.back().size, memory.size(1)}));
+    if (layer == cache.written.size())
       cache.written.push_back(
           memory.new_empty({std::ssize(cache.inputs) * cache.longest_output, memory.size(1)}));
-    }
     for (size_t i = 0; i < sequences.size(); ++i) {
       const Reach place = cache.inputs[sequences[i]];
       cache.read[layer]

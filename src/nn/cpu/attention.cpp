@@ -18,13 +18,6 @@ namespace detect::nn::cpu::HWY_NAMESPACE {
 constexpr size_t kRows = 6;
 constexpr size_t kColumns = 2 * kLanes;
 
-HWY_INLINE float dot(const float* left, const float* right, size_t size) {
-  Vector sum = splat(0);
-  for_each_vector(
-      size, [&](size_t i, auto part) { sum = hn::MulAdd(part.load(left + i), part.load(right + i), sum); });
-  return hn::ReduceSum(kFloats, sum);
-}
-
 // The right side of a product, in strips of kColumns columns.
 class Strips {
  public:

@@ -68,6 +68,30 @@ class Int8Linear final : public Linear {
   std::optional<QuantizedMatrix> matrix_;
 };
 
+// In floats, a row at a time: BLAS would round a row by its place in the batch.
+class RowLinear final : public Linear {
+ public:
+  RowLinear(const Tensor& weights, Tensor biases)
+      : weights_(weights.contiguous()), biases_(std::move(biases)) {}
+
+  Tensor operator()(const Tensor& rows, Activation activation) override {
+    const Tensor plain = rows.contiguous();
+    const MatrixView inputs = view(plain);
+    const MatrixView weights = view(weights_);
+    const Tensor result = at::empty({rows.size(0), weights_.size(0)});
+    float* out = result.data_ptr<float>();
+    for_each_row(inputs.rows, [&](size_t row) {
+      cpu::multiply_row(inputs.slice(row, 1).data, weights.data, weights.columns, weights.rows,
+                        out + row * weights.rows);
+    });
+    return activated(result.add_(biases_), activation);
+  }
+
+ private:
+  Tensor weights_;
+  Tensor biases_;
+};
+
 TokenStatistics merge(std::span<const cpu::Moments> parts, double target) {
   const double highest = std::ranges::max(parts, {}, &cpu::Moments::highest).highest;
   double mass = 0;
@@ -147,9 +171,14 @@ class Int8Head final : public VocabularyHead {
 
 class Int8Kernels final : public Kernels {
  public:
+  explicit Int8Kernels(bool quantizes = true) : quantizes_(quantizes) {}
+
+  std::shared_ptr<const Kernels> in_floats() const override { return std::make_shared<Int8Kernels>(false); }
+
   std::unique_ptr<Linear> linear(std::vector<Tensor> weights, std::vector<Tensor> biases) const override {
-    return std::make_unique<Int8Linear>(weights.size() == 1 ? weights[0] : at::cat(weights),
-                                        to_vector(at::cat(biases)));
+    Tensor stacked = weights.size() == 1 ? weights[0] : at::cat(weights);
+    if (!quantizes_) return std::make_unique<RowLinear>(stacked, at::cat(biases));
+    return std::make_unique<Int8Linear>(std::move(stacked), to_vector(at::cat(biases)));
   }
 
   std::unique_ptr<VocabularyHead> vocabulary_head(const Tensor& embeddings) const override {
@@ -223,6 +252,9 @@ class Int8Kernels final : public Kernels {
     });
     return mixed;
   }
+
+ private:
+  bool quantizes_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "nn/cpu/panel.hpp"
 
+#include <hwy/targets.h>
 #include <omp.h>
 
 #include <array>
@@ -92,6 +93,11 @@ void run(const Kernel& kernel, const Memory& weights, const uint8_t* levels, int
       "an int8 product failed");
 }
 
+bool has(dnnl::cpu_isa instructions) {
+  const auto wanted = static_cast<unsigned>(instructions);
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
+}
+
 }  // namespace
 
 struct Panel::Packed {
@@ -134,9 +140,10 @@ int Panel::weight_limit() {
   return limit;
 }
 
-bool has_bf16() {
-  const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
-  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
+bool has_bf16() { return has(dnnl::cpu_isa::avx512_core_bf16); }
+
+void follow_instruction_limit() {
+  if (has(dnnl::cpu_isa::avx2) && !has(dnnl::cpu_isa::avx512_core)) hwy::DisableTargets(HWY_AVX2 - 1);
 }
 
 }  // namespace detect::nn::cpu

@@ -30,4 +30,6 @@ class Panel {
 // Whether the processor multiplies bf16 itself; emulating it is slower than fp32.
 bool has_bf16();
 
+void follow_instruction_limit();  // Makes ONEDNN_MAX_CPU_ISA=AVX2 hold for the vector loops too.
+
 }  // namespace detect::nn::cpu

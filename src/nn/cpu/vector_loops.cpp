@@ -93,6 +93,10 @@ void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size,
     dequantize_with<Activation::gelu_tanh>(sums, row, columns, size, out);
 }
 
+void multiply_row(const float* row, const float* weights, size_t size, size_t outputs, float* out) {
+  for (size_t i = 0; i < outputs; ++i) out[i] = dot(row, weights + i * size, size);
+}
+
 void normalize(const float* row, size_t size, const NormView& norm, float* out) {
   Vector sum = splat(0);
   if (norm.centered)
@@ -157,6 +161,11 @@ HWY_EXPORT(dequantize);
 HWY_EXPORT(logit_moments);
 HWY_EXPORT(turn);
 HWY_EXPORT(normalize);
+HWY_EXPORT(multiply_row);
+
+void multiply_row(const float* row, const float* weights, size_t size, size_t outputs, float* out) {
+  HWY_DYNAMIC_DISPATCH(multiply_row)(row, weights, size, outputs, out);
+}
 
 void normalize(const float* row, size_t size, const NormView& norm, float* out) {
   HWY_DYNAMIC_DISPATCH(normalize)(row, size, norm, out);

@@ -39,6 +39,9 @@ struct Columns {
 void dequantize(const int32_t* sums, RowScale row, Columns columns, size_t size, Activation activation,
                 float* out);
 
+// out[outputs] = weights[outputs, size] * row[size]
+void multiply_row(const float* row, const float* weights, size_t size, size_t outputs, float* out);
+
 struct NormView {
   const float* weights;
   const float* biases;  // May be null.

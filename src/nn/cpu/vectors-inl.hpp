@@ -95,6 +95,13 @@ HWY_INLINE void copy_scaled(const float* from, size_t size, float scale, float* 
   });
 }
 
+HWY_INLINE float dot(const float* left, const float* right, size_t size) {
+  Vector sum = splat(0);
+  for_each_vector(
+      size, [&](size_t i, auto part) { sum = hn::MulAdd(part.load(left + i), part.load(right + i), sum); });
+  return hn::ReduceSum(kFloats, sum);
+}
+
 HWY_INLINE void add_scaled(const float* from, size_t size, float scale, float* to) {
   for_each_vector(size, [&](size_t i, auto part) {
     part.store(kFloats, hn::MulAdd(part.load(from + i), splat(scale), part.load(to + i)), to + i);

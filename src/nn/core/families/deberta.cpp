@@ -35,7 +35,8 @@ PairScores disentangled(const Architecture& architecture, const Builders& builde
                              : LayerNorm{};
   const bool first = architecture.family == "deberta";
   const std::string own = architecture.flag("share_att_key", false) ? self : self + "pos_";
-  const Builder builder = builders.of(layer).in_floats();
+  Builder builder = builders.of(layer);
+  builder.kernels = float_kernels(at::kFloat);
   const std::shared_ptr<Linear> as_keys =
       builder.with_biases(!first).linear({own + (first ? "proj" : "key_proj")}, width, width);
   const std::shared_ptr<Linear> as_queries =
