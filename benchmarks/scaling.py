@@ -18,7 +18,7 @@ COMMANDS = [
     ("perturb", STREAMING, "perturb --attack case-swap --out variants.jsonl DATA"),
     ("data convert", STREAMING, "data convert --out converted.jsonl DATA"),
     ("data clean", HOLDING, "data clean --set min_words=5 --out clean.jsonl DATA"),
-    ("data split", HOLDING, "data split --out splits DATA"),
+    ("data split", HOLDING, "data split --out splits-SIZE DATA"),
     ("data audit", HOLDING, "data audit DATA"),
     ("eval", HOLDING, "eval --allow-fitted --model svm FRESH"),
     ("fuse", HOLDING, "fuse --data FRESH --out fused svm svm"),
@@ -45,7 +45,10 @@ def race(setting: Setting) -> None:
         for size in (count, 10 * count):
             seed = int("FRESH" in command)
             file = write_texts(setting.scratch / f"{size}-{seed}.jsonl", words, size, seed)
-            arguments = [file if word in ("DATA", "FRESH") else word for word in command.split()]
+            arguments = [
+                file if word in ("DATA", "FRESH") else word
+                for word in command.replace("SIZE", str(size)).split()
+            ]
             start = time.perf_counter()
             peak = watch_memory(
                 subprocess.Popen(

@@ -25,9 +25,10 @@ struct ProbeOptions {
   size_t batch_size = 32;
   double learning_rate = 5e-3;
   double weight_decay = 0.3;
+  std::string start;  // A probe's bundle, whose head is trained further.
 };
 DETECT_JSON_FIELDS(ProbeOptions, base, revision, max_tokens, layers, units, epochs, batch_size, learning_rate,
-                   weight_decay)
+                   weight_decay, start)
 
 struct Reader {
   Reader(const fs::path& folder, const ProbeOptions& options, const nn::Runtime& runtime)
@@ -92,7 +93,7 @@ Json fit(const Json& given, const Training& training) {
   auto [all, owners] = causal_windows(reader.tokenizer, passages_of(samples), reader.max_tokens);
   std::vector<nn::Sequence> sequences;
   std::vector<float> machine;
-  uint64_t key = hash64(Json{base, options.layers, training.runtime.precision}.dump());
+  uint64_t key = hash64(Json{base, options.layers, options.start, training.runtime.precision}.dump());
   for (size_t i = 0; i < all.size(); ++i) {
     if (all[i].size() < 2) continue;
     key = hash64({reinterpret_cast<const char*>(all[i].data()), all[i].size() * sizeof(int32_t)}, key);
@@ -101,7 +102,12 @@ Json fit(const Json& given, const Training& training) {
   }
   if (sequences.empty())
     throw Error("every training text is a single token, which a language model cannot judge");
-  reader.network->measure(std::span(sequences).first(std::min(kMeasured, sequences.size())));
+  const fs::path start = options.start.empty() ? fs::path() : fs::path(options.start) / kFile;
+  if (start.empty()) {
+    reader.network->measure(std::span(sequences).first(std::min(kMeasured, sequences.size())));
+  } else {
+    reader.network->load_head(start, options.units);
+  }
   const fs::path file = training.checkpoints / std::format("states-{:x}", key);
   write_states(*reader.network, sequences, file);
 
@@ -113,7 +119,7 @@ Json fit(const Json& given, const Training& training) {
         texts.emplace_back(left.substr(0, (sequence.size() - 1) * reader.network->width())).size());
   reader.network->fit(texts, machine,
                       {options.units, options.epochs, options.batch_size, options.learning_rate,
-                       options.weight_decay, training.seed},
+                       options.weight_decay, training.seed, start},
                       training.folder / kFile);
   return {{"base", base}};
 }
@@ -127,6 +133,8 @@ Json complete(const Json& given) {
   require_option(options.batch_size > 0, "options.batch_size", "at least 1");
   require_option(options.learning_rate > 0, "options.learning_rate", "above 0");
   require_option(options.weight_decay >= 0, "options.weight_decay", "0 or more");
+  require_option(options.start.empty() || fs::exists(fs::path(options.start) / kFile), "options.start",
+                 "a probe's bundle");
   return options;
 }
 

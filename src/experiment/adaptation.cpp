@@ -17,8 +17,9 @@ namespace {
 struct AdaptationOptions {
   std::string model = "default";
   Json encoder = Json::object();  // Replaces keys of the options that its encoder was trained with.
+  Json probe = Json::object();
 };
-DETECT_JSON_FIELDS(AdaptationOptions, model, encoder)
+DETECT_JSON_FIELDS(AdaptationOptions, model, encoder, probe)
 
 size_t find_encoder(const store::Bundle& model) {
   const auto found = std::ranges::find(model.members(), "encoder", [](const store::Bundle& member) {
@@ -29,23 +30,29 @@ size_t find_encoder(const store::Bundle& model) {
   return found - model.members().begin();
 }
 
-// The fusion's weights fit the old encoder's calibration, so the new one keeps that.
-store::Bundle train_further(const store::Bundle& encoder, Config config, const Json& changes,
+// The fusion's weights fit the old member's calibration, so the new one keeps that.
+store::Bundle train_further(const store::Bundle& member, Config config, const AdaptationOptions& options,
                             const store::BundleWriter& writer, const nn::Runtime& runtime) {
-  config.kind = "encoder";
-  config.preprocessing = encoder.manifest().at("preprocessing");
-  config.options = encoder.manifest().at("options");
-  config.options.update({{"base", encoder.folder().string()}, {"revision", "main"}});
-  config.options.update(changes);
-  train(config, writer.checkpoints() / "trained", runtime);
-  const store::Bundle trained(writer.checkpoints() / "trained");
+  config.kind = member.manifest().at("kind");
+  config.preprocessing = member.manifest().at("preprocessing");
+  config.options = member.manifest().at("options");
+  const bool is_encoder = config.kind == "encoder";
+  const char* source = is_encoder ? "base" : "start";
+  config.options[source] = member.folder().string();
+  // A head's first rates would make it forget.
+  config.options.update(is_encoder ? Json{{"revision", "main"}}
+                                   : Json{{"epochs", 2}, {"learning_rate", 1e-3}, {"weight_decay", 0}});
+  config.options.update(is_encoder ? options.encoder : options.probe);
+  const fs::path out = writer.checkpoints() / member.hash();
+  train(config, out / "trained", runtime);
+  const store::Bundle trained(out / "trained");
   Json manifest = trained.manifest();
-  manifest["calibration"] = encoder.manifest().at("calibration");
-  manifest["options"]["base"] = encoder.name();
-  store::BundleWriter copy(writer.checkpoints() / "encoder");
+  manifest["calibration"] = member.manifest().at("calibration");
+  manifest["options"][source] = member.name();
+  store::BundleWriter copy(out / config.kind);
   copy.add_files_of(trained);
   publish(copy, manifest, runtime);
-  return store::Bundle(writer.checkpoints() / "encoder");
+  return store::Bundle(out / config.kind);
 }
 
 // Of each human text's score above its threshold. The rise is the largest of that of the mean over all, over
@@ -101,11 +108,13 @@ void adapt(Config config, const fs::path& out, const nn::Runtime& runtime) {
                     "that people wrote",
                     humans, kLeastHumans));
 
-  const store::Bundle encoder =
-      train_further(model.members()[place], config, options.encoder, writer, runtime);
   Json manifest = model.manifest();
-  for (size_t i = 0; i < model.members().size(); ++i)
-    writer.add_member(manifest["members"][i].at("name"), i == place ? encoder : model.members()[i], false);
+  for (size_t i = 0; i < model.members().size(); ++i) {
+    const store::Bundle& member = model.members()[i];
+    const bool learns = i == place || member.manifest().at("kind") == "probe";
+    writer.add_member(manifest["members"][i].at("name"),
+                      learns ? train_further(member, config, options, writer, runtime) : member, false);
+  }
   writer.add_fingerprints({}, model.validated_on());
   const auto before = observe(*load_tested(model, runtime, {writer.checkpoints()}), validation, config);
   const auto after =

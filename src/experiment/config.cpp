@@ -13,7 +13,7 @@ namespace {
 // These keys take a name or a path. They are paths if something of that name lies beside the config.
 void resolve_paths(Json& section, const fs::path& folder) {
   static const std::set<std::string> keys{"base",  "observer", "variants", "parser",
-                                          "model", "scores",   "columns"};
+                                          "model", "scores",   "columns",  "start"};
   for (const auto& [key, value] : section.items()) {
     if (value.is_structured() && key != "columns" && key != "tags") resolve_paths(value, folder);
     if (!keys.contains(key) || !value.is_string() || value.get<std::string>().empty()) continue;

@@ -56,9 +56,8 @@ void Tutoring::apply_to(std::vector<corpus::Example>& examples) const {
 std::vector<store::Bundle> Tutoring::teachers() const {
   std::vector<store::Bundle> bundles;
   if (teacher_) bundles.push_back(open_bundle(config_.distill.model));
-  if (const fs::path base = config_.options.value("base", "");
-      config_.kind == "encoder" && fs::exists(base / "manifest.json"))
-    bundles.emplace_back(base);
+  const fs::path start = config_.options.value(config_.kind == "encoder" ? "base" : "start", "");
+  if (!start.empty() && fs::exists(start / "manifest.json")) bundles.emplace_back(start);
   return bundles;
 }
 

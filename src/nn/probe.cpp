@@ -71,7 +71,8 @@ class StateProbe final : public Probe {
     constexpr double kWarmUpShare = 0.05;
     seed_device(at::kCPU, options.seed);
     Parameters parameters;
-    Builder builder = make_builder(runtime_, fresh_weights);
+    Builder builder =
+        make_builder(runtime_, options.start.empty() ? WeightSource(fresh_weights) : Weights(options.start));
     if (runtime_.precision == "int8") builder.kernels = tuned_training_kernels();
     builder.parameters = &parameters;
     builder.trainable = true;

@@ -135,10 +135,14 @@ TEST_F(Methods, AProbeLearnsFromAFrozenModelInAnyPrecision) {
   link("gpt2", fixture("gpt2"));
   const std::string train =
       "train configs/probe.json --data train.jsonl --set options.base=gpt2 --set options.epochs=10 --set "
-      "options.units=32 --out probe ";
-  expect_error(train, 2, "at most 2");
-  succeed(train + "--set options.layers=1");
+      "options.units=32 ";
+  expect_error(train + "--out probe", 2, "at most 2");
+  succeed(train + "--set options.layers=1 --out probe");
   EXPECT_GT(auroc("probe"), 0.75);
+  succeed(train +
+          "--set options.layers=1 --set options.start=probe --set options.learning_rate=1e-9 --seed 2 --out "
+          "more");
+  EXPECT_NEAR(auroc("more"), auroc("probe"), 0.01);
   write_lines("odd.jsonl", {{{"text", "a"}}});
   const auto exact = succeed("score --model probe --precision fp32 test.jsonl odd.jsonl").rows();
   const auto quick = succeed("score --model probe test.jsonl").rows();

@@ -18,6 +18,8 @@ struct HeadTraining {
   double learning_rate = 0;
   double weight_decay = 0;
   uint64_t seed = 0;
+  fs::path
+      start;  // A head to go on from, which `load_head` has been given in place of measuring. May be empty.
 };
 
 // The first layers of a language model, unchanged, and a head with one hidden layer that judges each token's

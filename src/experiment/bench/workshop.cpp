@@ -44,7 +44,7 @@ std::string named_contents(const Json& options) {
     if (!value.is_string()) continue;
     const std::string name = value;
     if (key == "parser") add_files(name.empty() ? store::shipped_models() / "parser" : fs::path(name));
-    if (name.empty() || (key != "base" && key != "observer" && key != "variants")) continue;
+    if (name.empty() || (key != "base" && key != "observer" && key != "variants" && key != "start")) continue;
     if (fs::exists(name)) {
       add_files(name);
     } else {
