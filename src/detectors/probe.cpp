@@ -25,10 +25,11 @@ struct ProbeOptions {
   size_t batch_size = 32;
   double learning_rate = 5e-3;
   double weight_decay = 0.3;
+  double hard_share = 0;
   std::string start;  // A probe's bundle, whose head is trained further.
 };
 DETECT_JSON_FIELDS(ProbeOptions, base, revision, max_tokens, layers, units, epochs, batch_size, learning_rate,
-                   weight_decay, start)
+                   weight_decay, hard_share, start)
 
 struct Reader {
   Reader(const fs::path& folder, const ProbeOptions& options, const nn::Runtime& runtime)
@@ -119,7 +120,7 @@ Json fit(const Json& given, const Training& training) {
         texts.emplace_back(left.substr(0, (sequence.size() - 1) * reader.network->width())).size());
   reader.network->fit(texts, machine,
                       {options.units, options.epochs, options.batch_size, options.learning_rate,
-                       options.weight_decay, training.seed, start},
+                       options.weight_decay, options.hard_share, training.seed, start},
                       training.folder / kFile);
   return {{"base", base}};
 }
@@ -133,6 +134,7 @@ Json complete(const Json& given) {
   require_option(options.batch_size > 0, "options.batch_size", "at least 1");
   require_option(options.learning_rate > 0, "options.learning_rate", "above 0");
   require_option(options.weight_decay >= 0, "options.weight_decay", "0 or more");
+  require_option(options.hard_share >= 0 && options.hard_share <= 1, "options.hard_share", "from 0 to 1");
   require_option(options.start.empty() || fs::exists(fs::path(options.start) / kFile), "options.start",
                  "a probe's bundle");
   return options;

@@ -1,5 +1,6 @@
 #include "detect/nn/probe.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "detect/base/error.hpp"
@@ -85,11 +86,16 @@ class StateProbe final : public Probe {
     Progress progress("training the head", "steps", steps);
     for (size_t step = 0; step < per_epoch * options.epochs; ++step, progress.advance()) {
       const size_t first = step % per_epoch * options.batch_size;
+      if (step == per_epoch) {
+        const std::vector<size_t> hard = hardest_humans(head, texts, machine, options.hard_share);
+        for (int copy = 0; copy < 3; ++copy) order.insert(order.end(), hard.begin(), hard.end());
+      }
       if (first == 0) Random(options.seed, step).shuffle(order);
+      const auto chosen = std::span(order).subspan(first, std::min(options.batch_size, texts.size() - first));
+      std::vector<float> labels;
+      for (const size_t text : chosen) labels.push_back(machine[text]);
       optimizer.forget_gradients();
-      loss(head, texts, machine,
-           std::span(order).subspan(first, std::min(options.batch_size, order.size() - first)))
-          .backward();
+      training_loss(mean_logits(head, texts, chosen), to_tensor(labels, batcher_.device)).backward();
       optimizer.step(options.learning_rate * std::min((step + 1) / (kWarmUpShare * steps), 1 - step / steps));
     }
     parameters.insert({{"center", center_}, {"factors", factors_}});
@@ -129,19 +135,33 @@ class StateProbe final : public Probe {
     return (rows - center_).mul_(factors_).clamp_(-kMostDeviations, kMostDeviations);
   }
 
-  // Of each text's mean logit.
-  Tensor loss(const Head& head, std::span<const States> texts, const std::vector<float>& machine,
-              std::span<const size_t> chosen) const {
+  std::vector<size_t> hardest_humans(const Head& head, std::span<const States> texts,
+                                     const std::vector<float>& machine, double share) const {
+    constexpr size_t kTogether = 32;
+    const at::NoGradGuard no_gradients;
+    std::vector<size_t> humans;
+    for (size_t text = 0; text < texts.size() && share > 0; ++text) {
+      if (machine[text] < 0.5) humans.push_back(text);
+    }
+    std::vector<float> scores(texts.size());
+    in_chunks(std::span<const size_t>(humans), kTogether, "mining", [&](std::span<const size_t> some) {
+      const std::vector<float> found = to_vector(mean_logits(head, texts, some));
+      for (size_t i = 0; i < some.size(); ++i) scores[some[i]] = found[i];
+    });
+    std::ranges::stable_sort(humans, std::greater{}, [&](size_t text) { return scores[text]; });
+    humans.resize(share * humans.size());
+    return humans;
+  }
+
+  Tensor mean_logits(const Head& head, std::span<const States> texts, std::span<const size_t> chosen) const {
     constexpr size_t kRowsInAShape = 512;  // oneDNN compiles bf16 kernels anew for each.
     std::vector<int8_t> levels;
     std::vector<int64_t> owners;
     std::vector<float> sizes;
-    std::vector<float> labels;
     for (const size_t text : chosen) {
       levels.insert(levels.end(), texts[text].begin(), texts[text].end());
       owners.resize(levels.size() / width(), sizes.size());
-      sizes.push_back(texts[text].size() / width());
-      labels.push_back(machine[text]);
+      sizes.push_back(static_cast<float>(texts[text].size()) / width());
     }
     levels.resize((owners.size() / kRowsInAShape + 1) * kRowsInAShape * width());
     const at::Device device = batcher_.device;
@@ -151,7 +171,7 @@ class StateProbe final : public Probe {
                             .mul_(1 / kLevelsPerDeviation);
     const Tensor sums = at::zeros({std::ssize(chosen), 1}, device)
                             .index_add(0, to_tensor(owners, device), head(rows).slice(0, 0, owners.size()));
-    return training_loss(sums / to_tensor(sizes, device).unsqueeze(1), to_tensor(labels, device));
+    return sums / to_tensor(sizes, device).unsqueeze(1);
   }
 
   Runtime runtime_;

@@ -143,6 +143,9 @@ TEST_F(Methods, AProbeLearnsFromAFrozenModelInAnyPrecision) {
           "--set options.layers=1 --set options.start=probe --set options.learning_rate=1e-9 --seed 2 --out "
           "more");
   EXPECT_NEAR(auroc("more"), auroc("probe"), 0.01);
+  succeed(train + "--set options.layers=1 --set options.hard_share=0.3 --out wary");
+  EXPECT_GT(manifest("wary")["calibration"]["intercept"],
+            manifest("probe")["calibration"]["intercept"]);  // It leans to human.
   write_lines("odd.jsonl", {{{"text", "a"}}});
   const auto exact = succeed("score --model probe --precision fp32 test.jsonl odd.jsonl").rows();
   const auto quick = succeed("score --model probe test.jsonl").rows();

@@ -17,6 +17,8 @@ struct HeadTraining {
   size_t batch_size = 0;
   double learning_rate = 0;
   double weight_decay = 0;
+  double hard_share =
+      0;  // Of the human texts, the highest-scoring after an epoch are then drawn four times as often.
   uint64_t seed = 0;
   fs::path
       start;  // A head to go on from, which `load_head` has been given in place of measuring. May be empty.
