@@ -84,7 +84,7 @@ class Peer:
             ]
 
         threads = torch.get_num_threads()
-        with ThreadPoolExecutor(self.workers, initializer=torch.set_num_threads, initargs=[1]) as pool:
+        with ThreadPoolExecutor(self.workers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
             found = list((pool.map if self.workers > 1 else map)(run, batches))
         torch.set_num_threads(threads)
         totals = np.zeros((len(texts), 2))
