@@ -37,6 +37,7 @@ std::string result(const ScoreRow& row, const ModelFacts& model) {
 std::string branches(const ScoreRow& row, const ModelFacts& model) {
   static const std::map<std::string, std::string> looks_at{
       {"encoder", "The wording as a whole"},
+      {"probe", "How a language model reads it"},
       {"tfidf_svm", "The choice of words and phrases"},
       {"stylometry", "Sentence length, variety and punctuation"},
       {"fusion", "Several checks together"}};
